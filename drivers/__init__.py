@@ -1,0 +1,1 @@
+"""Bytes in, readings out. Knows no game, and never imports `studio`."""

@@ -1,0 +1,1 @@
+"""A table controller for live-dealer gaming."""

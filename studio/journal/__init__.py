@@ -1,0 +1,1 @@
+"""The table's durable record: a hash chain of events in SQLite."""
