@@ -1,0 +1,90 @@
+"""What lies on the table, as anyone in the room can see it.
+
+A face-down card has no value here, so nothing that a game works out can give one away.
+"""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+Pocket = int | Literal["00"]
+
+SPLIT = "split"
+VOID = "void"
+
+
+class Place(NamedTuple):
+    to: str
+    hand: int | None = None
+
+    @property
+    def seat(self) -> int | None:
+        return int(self.to.removeprefix("seat:")) if self.to.startswith("seat:") else None
+
+
+DEALER = Place("dealer")
+PLAYER = Place("player")
+WHOLE_TABLE = Place("table")
+
+
+def seat(number: int, hand: int = 1) -> Place:
+    return Place(f"seat:{number}", hand)
+
+
+class Drawn(Struct, frozen=True):
+    """A card that has left the shoe. `id` is the `seq` of the event that recorded it."""
+
+    id: int
+    card: str | None
+    source: str
+
+
+class Laid(Drawn, frozen=True):
+    place: Place
+
+
+class Act(Struct, frozen=True):
+    """A player's decision, or a step of the procedure that was taken for the whole table."""
+
+    place: Place
+    action: str
+
+
+class Felt(Struct, frozen=True):
+    seats: tuple[int, ...] = ()
+    cards: tuple[Laid, ...] = ()  # in the order they were dealt
+    acts: tuple[Act, ...] = ()
+    pocket: Pocket | None = None
+
+    def hands(self) -> dict[Place, list[Laid]]:
+        hands: dict[Place, list[Laid]] = {}
+        for laid in self.cards:
+            hands.setdefault(laid.place, []).append(laid)
+        return hands
+
+    def faces(self, place: Place) -> list[str]:
+        return [laid.card for laid in self.cards if laid.card and laid.place == place]
+
+    def ids(self, place: Place) -> tuple[int, ...]:
+        return tuple(laid.id for laid in self.cards if laid.place == place)
+
+    def actions(self, place: Place) -> list[str]:
+        return [act.action for act in self.acts if act.place == place]
+
+    def done(self, step: str) -> bool:
+        return Act(WHOLE_TABLE, step) in self.acts
+
+    def lay(self, laid: Laid) -> "Felt":
+        return replace(self, cards=(*self.cards, laid))
+
+    def turn_up(self, card_id: int, card: str) -> "Felt":
+        cards = tuple(replace(c, card=card) if c.id == card_id else c for c in self.cards)
+        return replace(self, cards=cards)
+
+    def act(self, place: Place, action: str) -> "Felt":
+        cards = self.cards
+        if action == SPLIT:
+            moved, new_hand = self.ids(place)[-1], Place(place.to, (place.hand or 1) + 1)
+            cards = tuple(replace(c, place=new_hand) if c.id == moved else c for c in cards)
+        return replace(self, cards=cards, acts=(*self.acts, Act(place, action)))

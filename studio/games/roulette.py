@@ -1,0 +1,111 @@
+"""Roulette, on a single-zero or double-zero wheel."""
+
+from functools import cached_property
+from typing import Literal
+
+from msgspec import Struct
+
+from studio.games.felt import Felt, Pocket
+from studio.games.game import Game, Json
+from studio.games.rules import WheelRules
+from studio.games.steps import Settle, Spin, Step
+
+# fmt: off
+SINGLE_ZERO: tuple[Pocket, ...] = (
+    0, 32, 15, 19, 4, 21, 2, 25, 17, 34, 6, 27, 13, 36, 11, 30, 8, 23, 10,
+    5, 24, 16, 33, 1, 20, 14, 31, 9, 22, 18, 29, 7, 28, 12, 35, 3, 26,
+)
+DOUBLE_ZERO: tuple[Pocket, ...] = (
+    0, 28, 9, 26, 30, 11, 7, 20, 32, 17, 5, 22, 34, 15, 3, 24, 36, 13, 1,
+    "00", 27, 10, 25, 29, 12, 8, 19, 31, 18, 6, 21, 33, 16, 4, 23, 35, 14, 2,
+)
+# fmt: on
+_RED, _BLACK = SINGLE_ZERO[1::2], SINGLE_ZERO[2::2]
+
+Cover = tuple[Pocket, ...]
+_SINGLE_ZERO_BETS: dict[str, list[Cover]] = {
+    "split": [(0, 1), (0, 2), (0, 3)],
+    "trio": [(0, 1, 2), (0, 2, 3)],
+    "first-four": [(0, 1, 2, 3)],
+}
+_DOUBLE_ZERO_BETS: dict[str, list[Cover]] = {
+    "split": [(0, "00"), (0, 1), (0, 2), ("00", 2), ("00", 3)],
+    "trio": [(0, 1, 2), (0, "00", 2), ("00", 2, 3)],
+    "first-five": [(0, "00", 1, 2, 3)],
+}
+
+
+class RouletteRules(WheelRules, frozen=True, kw_only=True):
+    zero_bets: bool = False
+
+
+class RouletteResult(Struct):
+    pocket: Pocket
+    colour: Literal["red", "black", "green"]
+    pays: dict[str, str]
+
+
+def _named(covers: dict[str, list[Cover]]) -> dict[str, Cover]:
+    return {
+        f"{kind}:{'-'.join(map(str, cover))}": cover for kind in covers for cover in covers[kind]
+    }
+
+
+def _inside_bets(wheel: Cover) -> dict[str, list[Cover]]:
+    """The layout is twelve rows of three: n + 1 lies beside n, and n + 3 below it."""
+    return {
+        "straight": [(pocket,) for pocket in wheel],
+        "split": [(n, n + 1) for n in range(1, 37) if n % 3] + [(n, n + 3) for n in range(1, 34)],
+        "street": [(n, n + 1, n + 2) for n in range(1, 37, 3)],
+        "corner": [(n, n + 1, n + 3, n + 4) for n in range(1, 33) if n % 3],
+        "line": [tuple(range(n, n + 6)) for n in range(1, 32, 3)],
+    }
+
+
+def _outside_bets() -> dict[str, Cover]:
+    return {
+        **{f"column:{n}": tuple(range(n, 37, 3)) for n in (1, 2, 3)},
+        **{f"dozen:{n}": tuple(range(12 * n - 11, 12 * n + 1)) for n in (1, 2, 3)},
+        "red": _RED,
+        "black": _BLACK,
+        "odd": tuple(range(1, 37, 2)),
+        "even": tuple(range(2, 37, 2)),
+        "low": tuple(range(1, 19)),
+        "high": tuple(range(19, 37)),
+    }
+
+
+class Roulette(Game[RouletteRules]):
+    name = "roulette"
+    rules_type = RouletteRules
+
+    @property
+    def wheel(self) -> Cover:
+        return DOUBLE_ZERO if self.rules.double_zero else SINGLE_ZERO
+
+    @cached_property
+    def bets(self) -> dict[str, Cover]:
+        """Every bet on the layout, and the pockets that it covers."""
+        bets = _named(_inside_bets(self.wheel)) | _outside_bets()
+        if self.rules.zero_bets:
+            bets |= _named(_DOUBLE_ZERO_BETS if self.rules.double_zero else _SINGLE_ZERO_BETS)
+        return bets
+
+    def next_step(self, felt: Felt) -> Step:
+        return Spin() if felt.pocket is None else Settle()
+
+    def result(self, felt: Felt) -> RouletteResult:
+        pocket = felt.pocket
+        assert pocket is not None
+        pays = {
+            bet: str(36 // len(cover) - 1) for bet, cover in self.bets.items() if pocket in cover
+        }
+        if pocket in _RED:
+            return RouletteResult(pocket, "red", pays)
+        return RouletteResult(pocket, "black" if pocket in _BLACK else "green", pays)
+
+    def remember(self, result: Json) -> Json:
+        return {"pocket": result["pocket"], "colour": result["colour"]}
+
+
+GAME = Roulette

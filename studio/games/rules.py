@@ -1,0 +1,103 @@
+"""The `[rules]` settings that games share. Each game adds its own, and its own defaults."""
+
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Seconds = Annotated[float, Meta(ge=0, le=3600)]
+Timer = Annotated[float, Meta(gt=0, le=3600)]
+Count = Annotated[int, Meta(ge=0, le=20)]
+Stake = Annotated[int, Meta(ge=0)]
+
+_HIGHEST_ODDS = 100_000
+
+
+class TableRules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    require_server: bool = True
+    start_open: bool = True
+    betting_seconds: Timer = 15
+    lock_seconds: Timer = 5
+    server_timeout_seconds: Timer = 6
+    pickup_seconds: Seconds = 5
+    confirm_result: bool = False
+    min_stake: Stake | None = None
+    max_stake: Stake | None = None
+    day_starts_utc: Annotated[str, Meta(pattern=r"^([01]\d|2[0-3]):[0-5]\d$")] = "06:00"
+
+    def __post_init__(self) -> None:
+        for key in self.__struct_fields__:
+            value = getattr(self, key)
+            if isinstance(value, Decimal):
+                self.require(
+                    value.is_finite() and 0 <= value <= _HIGHEST_ODDS,
+                    f"{key} must be odds from 0 to {_HIGHEST_ODDS}",
+                )
+        if self.min_stake is not None and self.max_stake is not None:
+            self.require(self.min_stake <= self.max_stake, "min_stake must not pass max_stake")
+
+    @staticmethod
+    def require(holds: bool, fix: str) -> None:
+        if not holds:
+            raise ValueError(fix)
+
+
+class CardRules(TableRules, frozen=True, kw_only=True):
+    decks: Annotated[int, Meta(ge=1, le=12)] = 8
+    burn_cards: Count | Literal["by-first-card"] = 0
+    show_burns: bool = False
+    error_burn_cards: Count = 0
+    new_dealer_burn_cards: Count = 0
+    cut_card_depth: Annotated[int, Meta(ge=0)] | None = None
+    cut_card_tolerance: Annotated[int, Meta(ge=0)] = 26
+    cut_card_first: Literal["play", "shuffle"] = "play"
+    rounds_after_cut_card: Annotated[int, Meta(ge=0, le=1)] = 0
+    shuffle_every_round: bool = False
+    pre_shuffled: bool = False
+    closing_count: bool = True
+    card_age_limit_hours: Annotated[float, Meta(gt=0)] = 24
+    check_shuffle: bool = True
+
+    decision_seconds: Timer = 12
+    grace_seconds: Seconds = 2
+    bounce_ms: Annotated[int, Meta(ge=0, le=5000)] = 250
+    dealing_pace_ms: Annotated[int, Meta(ge=0, le=5000)] = 700
+
+    # Rulings on irregularities. Each chooses the ways out that a hold offers.
+    card_during_bets: Literal["play-or-void", "void"] = "play-or-void"
+    card_during_decision: Literal["play", "burn"] = "play"
+    card_after_hand: Literal["burn", "play"] = "burn"
+    exposed_card: Literal["burn", "play"] = "burn"
+    missed_or_wrong_card: Literal["mend", "void"] = "mend"
+    acted_on_wrong_card: Literal["void", "stand"] = "void"
+    misplaced_card: Literal["move", "void"] = "move"
+    foreign_card: Literal["void", "remove"] = "void"
+    false_shuffle: Literal["finish-or-void", "void"] = "finish-or-void"
+    shoe_runs_out: Literal["reshuffle", "void"] = "void"
+    misdeal: Literal["void", "play-or-void"] = "void"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require(
+            self.bounce_ms <= self.dealing_pace_ms, "bounce_ms must not pass dealing_pace_ms"
+        )
+        self.require(
+            self.cards_behind_cut < 52 * self.decks,
+            f"cut_card_depth must be under the {52 * self.decks} cards in the shoe",
+        )
+
+    @property
+    def cards_behind_cut(self) -> int:
+        """One deck unless set; half of it when the shoe has only one."""
+        if self.cut_card_depth is not None:
+            return self.cut_card_depth
+        return 52 if self.decks > 1 else 26
+
+
+class WheelRules(TableRules, frozen=True, kw_only=True):
+    pickup_seconds: Seconds = 0
+    double_zero: bool = False
+    ball_drop_seconds: Timer = 3
+    no_spin: Literal["respin", "void"] = "respin"
+    unruled_spin: Literal["void", "wait"] = "void"
+    watch_bias: bool = True
