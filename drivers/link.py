@@ -1,0 +1,28 @@
+"""Where a device is. A link moves bytes; `Device` does the reconnecting for all of them."""
+
+from abc import ABC, abstractmethod
+
+READ_WAIT_SECONDS = 0.1
+
+
+class LinkError(Exception):
+    """The device cannot be reached. The message is for the technician, in plain words."""
+
+
+class Link(ABC):
+    """Used by one thread. Every failure is a `LinkError`."""
+
+    @abstractmethod
+    def open(self) -> None:
+        """Looks for the device afresh each time, as it may be back under another name."""
+
+    @abstractmethod
+    def read(self) -> bytes:
+        """Returns as soon as there are bytes, or empty after `READ_WAIT_SECONDS`."""
+
+    @abstractmethod
+    def write(self, data: bytes) -> None: ...
+
+    @abstractmethod
+    def close(self) -> None:
+        """Never raises, and may be called when closed."""

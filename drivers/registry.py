@@ -1,0 +1,28 @@
+"""Finds protocols through entry points, so that another package can add one."""
+
+import difflib
+from importlib.metadata import entry_points
+from typing import Any
+
+from drivers.protocol import Protocol
+
+GROUP = "dealer_studio.protocols"
+
+
+class UnknownProtocol(ValueError):
+    pass
+
+
+def protocol_names() -> list[str]:
+    return sorted(entry_points(group=GROUP).names)
+
+
+def protocol_type(name: str) -> type[Protocol[Any]]:
+    """Imports that protocol and no other."""
+    for entry in entry_points(group=GROUP, name=name):
+        found: type[Protocol[Any]] = entry.load()
+        return found
+    known = protocol_names()
+    nearest = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.5)
+    hint = f"did you mean {nearest[0]!r}? " if nearest else ""
+    raise UnknownProtocol(f"unknown protocol {name!r}; {hint}choose from {', '.join(known)}")
