@@ -1,0 +1,138 @@
+"""Keeps a connection to one of the brokers, on a thread that only posts messages."""
+
+import itertools
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+
+from studio.mqtt.session import (
+    Acked,
+    Connected,
+    Disconnected,
+    Message,
+    Received,
+    Session,
+    Subscribed,
+    Will,
+)
+from studio.mqtt.settings import BrokerAddress, MqttSettings
+
+__all__ = [
+    "Acked",
+    "Connected",
+    "Connection",
+    "Disconnected",
+    "Message",
+    "Received",
+    "Subscribed",
+    "Will",
+]
+
+log = logging.getLogger(__name__)
+
+FIRST_DELAY_SECONDS = 0.1
+MAX_DELAY_SECONDS = 2.0
+_STEADY_SECONDS = 5.0
+
+
+class Connection:
+    """Tries the brokers in turn, for ever, and subscribes anew on every connect.
+
+    `post` is called on the connection's thread and should only enqueue. Every `Connected` is
+    followed by one `Disconnected`, and each `Acked` belongs to the `Connected` before it.
+    """
+
+    def __init__(
+        self,
+        settings: MqttSettings,
+        client_id: str,
+        post: Callable[[Message], None],
+        *,
+        subscriptions: Sequence[str] = (),
+        will: Will | None = None,
+    ) -> None:
+        self._settings = settings
+        self._tls = settings.tls_context()
+        self._client_id = client_id
+        self._post = post
+        self._subscriptions = subscriptions
+        self._will = will
+        self._session: Session | None = None
+        self._logged_errors: dict[BrokerAddress, str] = {}
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name=f"mqtt-{client_id}", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def publish(self, topic: str, payload: bytes, retain: bool = False) -> bool:
+        """Sends at QoS 1 if connected; otherwise keeps nothing and returns False.
+
+        Where order matters across a reconnect, publish on `Connected.session` instead.
+        """
+        session = self._session
+        if session is not None:
+            session.publish(topic, payload, retain)
+        return session is not None
+
+    def stop(self) -> None:
+        """Disconnects cleanly: the will is not sent."""
+        self._stopping.set()
+        if (session := self._session) is not None:
+            session.close()
+        if self._thread.is_alive():
+            # A thread that is stuck in DNS or TCP is left to end by itself.
+            self._thread.join(timeout=1.0)
+
+    def _run(self) -> None:
+        delay = FIRST_DELAY_SECONDS
+        brokers = self._settings.addresses
+        for attempt, broker in enumerate(itertools.cycle(brokers), start=1):
+            if self._stopping.is_set():
+                return
+            if self._visit(broker) >= _STEADY_SECONDS:
+                delay = FIRST_DELAY_SECONDS
+            if attempt % len(brokers) == 0:
+                self._stopping.wait(delay)
+                delay = min(delay * 2, MAX_DELAY_SECONDS)
+
+    def _visit(self, broker: BrokerAddress) -> float:
+        """Stays with one broker for as long as it works, and returns the seconds connected."""
+        began = time.monotonic()
+        version = self._settings.version
+        session, reason = self._run_session(broker, "5" if version == "auto" else version)
+        if version == "auto" and session.hung_up_on:
+            # Some old brokers hang up on MQTT 5, but so does a new one that is restarting.
+            session, reason = self._run_session(broker, "5")
+        if version == "auto" and (session.version_refused or session.hung_up_on):
+            session, reason = self._run_session(broker, "3.1.1")
+
+        if not self._stopping.is_set() and self._logged_errors.get(broker) != reason:
+            self._logged_errors[broker] = reason
+            what = "lost" if session.established else "cannot connect to"
+            log.warning("%s %s: %s; trying again", what, broker, reason)
+        return time.monotonic() - began if session.established else 0.0
+
+    def _run_session(self, broker: BrokerAddress, version: str) -> tuple[Session, str]:
+        session = Session(
+            broker,
+            version,
+            client_id=self._client_id,
+            subscriptions=self._subscriptions,
+            will=self._will,
+            tls=self._tls,
+            post=self._relay,
+        )
+        reason = session.run(self._stopping.is_set)
+        self._session = None
+        if session.established:
+            self._post(Disconnected(reason))
+        return session, reason
+
+    def _relay(self, message: Message) -> None:
+        if isinstance(message, Connected):
+            session = self._session = message.session
+            self._logged_errors.pop(session.broker, None)
+            log.info("connected to %s with MQTT %s", session.broker, session.version)
+        self._post(message)

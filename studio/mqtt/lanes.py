@@ -1,0 +1,237 @@
+"""The kinds of outgoing traffic. Each lane knows what to send next, and what an answer means."""
+
+import math
+from collections import deque
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from studio.journal.record import Record
+from studio.mqtt.topics import Topics
+
+RESULT_TYPES = frozenset({"round.result", "round.voided", "round.corrected"})
+RETRY_SECONDS = 5.0
+MAX_WAITING_REPLIES = 1_000
+MAX_RESEND_EVENTS = 10_000
+MAX_WAITING_RESENDS = 64
+_PAGE = 32
+
+
+class Journal(Protocol):
+    """What the outbox needs of the journal."""
+
+    @property
+    def last_seq(self) -> int: ...
+
+    @property
+    def delivered(self) -> int: ...
+
+    def records(self, first: int, last: int) -> list[Record]: ...
+
+    def round_records(self, round: str) -> list[Record]: ...
+
+    def mark_delivered(self, seq: int) -> None: ...
+
+
+@dataclass(eq=False)
+class Publish:
+    topic: str
+    payload: bytes
+    retain: bool = False
+    completes: int | None = None  # the seq that is delivered once this is accepted
+    accepted: bool = False
+
+
+class Lane:
+    """A queue with a limit on unanswered messages and, optionally, on their rate."""
+
+    def __init__(self, window: int, per_second: float = math.inf, burst: int = 1) -> None:
+        self.waiting: deque[Publish] = deque()
+        self.denied: str | None = None
+        self._unanswered: deque[Publish] = deque()
+        self._window = window
+        self._interval = 1 / per_second
+        self._head_start = (burst - 1) * self._interval
+        self._paced_until = 0.0
+        self._retry_at = 0.0
+
+    @property
+    def due(self) -> float | None:
+        """When the next message may go; None if there is none, or it waits for an answer."""
+        # After a refusal, a single message probes for the broker's change of mind.
+        window = 1 if self.denied else self._window
+        if len(self._unanswered) >= window or not (self.waiting or self._has_more()):
+            return None
+        return max(self._retry_at, self._paced_until - self._head_start)
+
+    @property
+    def idle(self) -> bool:
+        return not (self.waiting or self._unanswered or self._has_more())
+
+    def take(self, now: float) -> Publish:
+        if not self.waiting:
+            self._load()
+        self._paced_until = max(self._paced_until, now) + self._interval
+        self._unanswered.append(self.waiting.popleft())
+        return self._unanswered[-1]
+
+    def answered(self, publish: Publish, refusal: str | None, now: float) -> None:
+        if publish not in self._unanswered:
+            return  # It was taken back after an earlier refusal.
+        if refusal is not None:
+            self.denied = f"the broker refused a publish on {publish.topic}: {refusal}"
+            self._retry_at = now + RETRY_SECONDS
+            self._take_back(self._unanswered.index(publish))
+            self._refused(publish)
+            return
+        publish.accepted = True
+        while self._unanswered and self._unanswered[0].accepted:
+            self._accepted(self._unanswered.popleft())
+        if now >= self._retry_at:
+            self.denied = None
+
+    def restart(self) -> None:
+        """A new connection: whatever was not answered goes again, in its order."""
+        self._take_back(0)
+        self._retry_at = 0.0
+
+    def _take_back(self, keep: int) -> None:
+        while len(self._unanswered) > keep:
+            self.waiting.appendleft(replace(self._unanswered.pop(), accepted=False))
+
+    def _has_more(self) -> bool:
+        return False
+
+    def _load(self) -> None:
+        """Puts at least one message in `waiting`. Called only if `_has_more`."""
+
+    def _accepted(self, publish: Publish) -> None:
+        """Called in the order of sending."""
+
+    def _refused(self, publish: Publish) -> None:
+        """Called once the message is back in `waiting`."""
+
+
+class EventLane(Lane):
+    """The journal, from its cursor on.
+
+    Live play stays within the burst and never waits. A backlog goes at a rate that subscribers
+    can follow: a default Mosquitto drops what would put one more than 1,000 messages behind.
+    """
+
+    def __init__(self, topics: Topics, journal: Journal) -> None:
+        super().__init__(window=12, per_second=400, burst=200)
+        self._topics = topics
+        self._journal = journal
+        self._loaded = journal.delivered
+
+    def _has_more(self) -> bool:
+        return self._loaded < self._journal.last_seq
+
+    def _load(self) -> None:
+        last = min(self._loaded + _PAGE, self._journal.last_seq)
+        for record in self._journal.records(self._loaded + 1, last):
+            self.waiting.append(Publish(self._topics.events, record.payload))
+            if record.type in RESULT_TYPES:
+                self.waiting.append(Publish(self._topics.results, record.payload))
+            if record.private is not None:
+                self.waiting.append(Publish(self._topics.private, record.private))
+            self.waiting[-1].completes = record.seq
+        self._loaded = last
+
+    def _accepted(self, publish: Publish) -> None:
+        if publish.completes is not None:
+            self._journal.mark_delivered(publish.completes)
+
+
+class RetainedLane(Lane):
+    """One retained topic. Only its newest value matters, and every new connection gets it."""
+
+    def __init__(self, topic: str) -> None:
+        super().__init__(window=1)
+        self._topic = topic
+        self._payload: bytes | None = None
+
+    def set(self, payload: bytes) -> None:
+        if payload != self._payload:
+            self._payload = payload
+            self._queue_newest()
+
+    def restart(self) -> None:
+        super().restart()
+        self._queue_newest()
+
+    def _refused(self, publish: Publish) -> None:
+        self._queue_newest()
+
+    def _queue_newest(self) -> None:
+        self.waiting.clear()
+        if self._payload is not None:
+            self.waiting.append(Publish(self._topic, self._payload, retain=True))
+
+
+class ReplyLane(Lane):
+    def __init__(self, topic: str) -> None:
+        super().__init__(window=3)
+        self._topic = topic
+
+    def add(self, payload: bytes) -> None:
+        if len(self.waiting) >= MAX_WAITING_REPLIES:
+            self.waiting.popleft()  # Its sender repeats the command and gets the same reply.
+        self.waiting.append(Publish(self._topic, payload))
+
+
+class ResendLane(Lane):
+    """What game servers have asked for again. They take turns, a page each."""
+
+    def __init__(self, topics: Topics, journal: Journal) -> None:
+        super().__init__(window=2, per_second=200, burst=50)
+        self._topics = topics
+        self._journal = journal
+        self._requests: dict[str, deque[range]] = {}
+
+    def add_events(self, sender: str, first: int, last: int) -> None:
+        topic = self._topics.resent(sender)
+        newest = self._journal.last_seq
+        if not 1 <= first <= last:
+            raise ValueError("`from` must be at least 1 and no more than `to`")
+        if first > newest:
+            raise ValueError(f"`from` is past the last event, which is {newest}")
+        seqs = range(first, min(last, newest) + 1)
+        if len(seqs) > MAX_RESEND_EVENTS:
+            raise ValueError(f"ask for at most {MAX_RESEND_EVENTS} events at a time")
+        self._add(topic, [seqs])
+
+    def add_private(self, round_id: str) -> None:
+        records = self._journal.round_records(round_id)
+        seqs = [range(record.seq, record.seq + 1) for record in records if record.private]
+        if not seqs:
+            raise ValueError("no private cards have been sent for that round")
+        self._add(self._topics.private, seqs)
+
+    def _add(self, topic: str, requests: list[range]) -> None:
+        new = [seqs for seqs in requests if seqs not in self._requests.get(topic, ())]
+        if sum(map(len, self._requests.values())) + len(new) > MAX_WAITING_RESENDS:
+            raise ValueError("too many resends are waiting; ask again shortly")
+        self._requests.setdefault(topic, deque()).extend(new)
+
+    def _has_more(self) -> bool:
+        return bool(self._requests)
+
+    def _load(self) -> None:
+        topic = next(iter(self._requests))
+        requests = self._requests.pop(topic)
+        seqs = requests.popleft()
+        page, rest = seqs[:_PAGE], seqs[_PAGE:]
+        if rest:
+            requests.appendleft(rest)
+        if requests:
+            self._requests[topic] = requests
+        for record in self._journal.records(page[0], page[-1]):
+            payload = record.private if topic == self._topics.private else record.payload
+            if payload is not None:
+                self.waiting.append(Publish(topic, payload))
+
+    def _refused(self, publish: Publish) -> None:
+        # One sender's forbidden topic must not block the others; it can ask again.
+        self._requests.pop(publish.topic, None)
+        self.waiting = deque(other for other in self.waiting if other.topic != publish.topic)

@@ -1,0 +1,121 @@
+"""Decides what the table publishes and when. It has no network and no clock of its own."""
+
+from collections import deque
+from collections.abc import Callable
+
+from studio.mqtt.lanes import (
+    EventLane,
+    Journal,
+    Lane,
+    Publish,
+    ReplyLane,
+    ResendLane,
+    RetainedLane,
+)
+from studio.mqtt.topics import Topics
+
+__all__ = ["Journal", "Outbox", "Send"]
+
+Send = Callable[[str, bytes, bool], int]
+"""Publishes (topic, payload, retain) at QoS 1, and returns the id that its answer will carry."""
+
+MAX_IN_FLIGHT = 19  # With the goodbye, the 20 that paho and Mosquitto allow by default.
+
+
+class Outbox:
+    """The journal's cursor moves only when the broker has accepted all of an event's messages.
+
+    Only `flush` sends. Call it after any other method, and at `next_due`. Times are monotonic
+    seconds, not below zero. Each lane has its own window, so none can hold up the events.
+    """
+
+    def __init__(self, topics: Topics, journal: Journal) -> None:
+        self._journal = journal
+        self._status = RetainedLane(topics.status)
+        self._events = EventLane(topics, journal)
+        self._replies = ReplyLane(topics.replies)
+        self._state = RetainedLane(topics.state)
+        self._resends = ResendLane(topics, journal)
+        self._lanes = (self._status, self._events, self._replies, self._state, self._resends)
+        # More than the newest is kept, or a busy table's state would never come due.
+        self._early_states: deque[tuple[int, bytes]] = deque(maxlen=32)
+        self._send: Send | None = None
+        self._window = MAX_IN_FLIGHT
+        self._in_flight: dict[int, tuple[Lane, Publish]] = {}
+
+    @property
+    def connected(self) -> bool:
+        return self._send is not None
+
+    @property
+    def unsent(self) -> int:
+        """The number of events that the broker has not yet accepted."""
+        return self._journal.last_seq - self._journal.delivered
+
+    @property
+    def idle(self) -> bool:
+        return all(lane.idle for lane in self._lanes)
+
+    @property
+    def denied(self) -> str | None:
+        """What the broker is refusing, if anything."""
+        return next((lane.denied for lane in self._lanes if lane.denied), None)
+
+    @property
+    def next_due(self) -> float | None:
+        """When `flush` has work, which may be in the past; None while only an answer can help."""
+        if self._send is None or len(self._in_flight) >= self._window:
+            return None
+        return min((due for lane in self._lanes if (due := lane.due) is not None), default=None)
+
+    def connect(self, send: Send, receive_maximum: int = MAX_IN_FLIGHT) -> None:
+        self._send = send
+        self._window = min(receive_maximum, MAX_IN_FLIGHT)
+        self._in_flight.clear()
+        for lane in self._lanes:
+            lane.restart()
+
+    def disconnect(self) -> None:
+        self._send = None
+        self._in_flight.clear()
+
+    def acked(self, message_id: int, refusal: str | None, now: float) -> None:
+        if (sent := self._in_flight.pop(message_id, None)) is not None:
+            lane, publish = sent
+            lane.answered(publish, refusal, now)
+            self._release_states()
+
+    def flush(self, now: float) -> None:
+        if self._send is None:
+            return
+        for lane in self._lanes:
+            while len(self._in_flight) < self._window:
+                due = lane.due
+                if due is None or due > now:
+                    break
+                publish = lane.take(now)
+                message_id = self._send(publish.topic, publish.payload, publish.retain)
+                self._in_flight[message_id] = (lane, publish)
+
+    def set_state(self, payload: bytes) -> None:
+        """The state at the journal's last event. It is held back until that is delivered."""
+        self._early_states.append((self._journal.last_seq, payload))
+        self._release_states()
+
+    def set_status(self, payload: bytes) -> None:
+        self._status.set(payload)
+
+    def reply(self, payload: bytes) -> None:
+        self._replies.add(payload)
+
+    def resend(self, sender: str, first: int, last: int) -> None:
+        """Queues events `first` to `last`, or raises ValueError with a text fit for the reply."""
+        self._resends.add_events(sender, first, last)
+
+    def resend_private(self, round_id: str) -> None:
+        """Queues a round's private cards, or raises ValueError with a text fit for the reply."""
+        self._resends.add_private(round_id)
+
+    def _release_states(self) -> None:
+        while self._early_states and self._early_states[0][0] <= self._journal.delivered:
+            self._state.set(self._early_states.popleft()[1])

@@ -1,0 +1,206 @@
+"""One network connection to one broker, and the messages that it posts.
+
+Each session has a paho client of its own, so nothing that paho has queued outlives a connection.
+"""
+
+import socket
+import ssl
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from paho.mqtt.client import Client, MQTTMessage, error_string
+from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode, MQTTProtocolVersion
+from paho.mqtt.reasoncodes import ReasonCode
+from paho.mqtt.subscribeoptions import SubscribeOptions
+
+from studio.mqtt.settings import BrokerAddress
+
+KEEPALIVE_SECONDS = 5
+HANDSHAKE_SECONDS = 10.0
+RESUBSCRIBE_SECONDS = 5.0
+_UNSUPPORTED_VERSION = 132
+_PROTOCOLS = {"5": MQTTProtocolVersion.MQTTv5, "3.1.1": MQTTProtocolVersion.MQTTv311}
+
+
+@dataclass(frozen=True)
+class Connected:
+    """The broker has let us in and has answered the subscriptions."""
+
+    session: "Session"
+
+
+@dataclass(frozen=True)
+class Disconnected:
+    reason: str
+
+
+@dataclass(frozen=True)
+class Subscribed:
+    """The broker's answer to the subscriptions. Refused ones are asked for again, slowly."""
+
+    refused: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Acked:
+    """The broker's answer to a publish. Only MQTT 5 can tell of a refusal."""
+
+    message_id: int
+    refusal: str | None
+
+
+@dataclass(frozen=True)
+class Received:
+    """The topic may be any: some brokers send retained messages that nobody asked for."""
+
+    topic: str
+    payload: bytes
+    retained: bool
+
+
+Message = Connected | Disconnected | Subscribed | Acked | Received
+
+
+@dataclass(frozen=True)
+class Will:
+    """Published, retained, by the broker if the connection ends without a goodbye."""
+
+    topic: str
+    payload: bytes
+
+
+class Session:
+    """`run` blocks one thread for the life of the connection; any other may publish or close."""
+
+    def __init__(
+        self,
+        broker: BrokerAddress,
+        version: str,
+        *,
+        client_id: str,
+        subscriptions: Sequence[str],
+        will: Will | None,
+        tls: ssl.SSLContext | None,
+        post: Callable[[Message], None],
+    ) -> None:
+        self.broker = broker
+        self.version = version
+        self.receive_maximum = 65_535
+        self.established = False
+        self.version_refused = False
+        self.hung_up_on = False
+        self._post = post
+        self._unsubscribed = tuple(subscriptions)
+        self._subscribe_at: float | None = None
+        self._answered = False
+        self._failure: str | None = None
+
+        client = self._client = Client(
+            CallbackAPIVersion.VERSION2,
+            client_id,
+            protocol=_PROTOCOLS[version],
+            reconnect_on_failure=False,
+        )
+        if broker.user is not None:
+            client.username_pw_set(broker.user, broker.password)
+        if broker.tls:
+            client.tls_set_context(tls)
+        if will is not None:
+            client.will_set(will.topic, will.payload, qos=1, retain=True)
+        client.on_socket_open = _disable_nagle
+        # Without this hook paho writes from the publishing thread, racing the one in `run`.
+        client.on_socket_register_write = lambda *_: None
+        client.on_connect = self._on_connect
+        client.on_subscribe = self._on_subscribe
+        client.on_publish = self._on_publish
+        client.on_message = self._on_message
+        client.on_disconnect = self._on_disconnect
+
+    def publish(self, topic: str, payload: bytes, retain: bool = False) -> int:
+        """Sends at QoS 1 and returns the id that `Acked` will carry. Never blocks."""
+        return self._client.publish(topic, payload, qos=1, retain=retain).mid
+
+    def run(self, should_stop: Callable[[], bool]) -> str:
+        """Connects, serves until the connection ends, and returns why it did."""
+        try:
+            self._client.connect(self.broker.host, self.broker.port, KEEPALIVE_SECONDS)
+            return self._serve(should_stop)
+        except OSError as error:
+            return error.strerror or str(error)
+        except Exception as error:  # A fault in paho or in `post` must not end reconnection.
+            return f"unexpected {error!r}"
+        finally:
+            if (leftover := self._client.socket()) is not None:
+                leftover.close()
+
+    def close(self) -> None:
+        """Says goodbye, so that the broker drops the will."""
+        if self.established:
+            self._client.disconnect()
+
+    def _serve(self, should_stop: Callable[[], bool]) -> str:
+        give_up_at = time.monotonic() + HANDSHAKE_SECONDS
+        while (code := self._client.loop(timeout=0.25)) == MQTTErrorCode.MQTT_ERR_SUCCESS:
+            now = time.monotonic()
+            if should_stop():
+                self._client.disconnect()
+                self._client.loop_write()
+                return "stopped"
+            if not self.established and now > give_up_at:
+                return "the broker did not answer"
+            if self._subscribe_at is not None and now >= self._subscribe_at:
+                self._subscribe()
+        self.hung_up_on = not self._answered and code == MQTTErrorCode.MQTT_ERR_CONN_LOST
+        return self._failure or error_string(code).rstrip(".").lower()
+
+    def _subscribe(self) -> None:
+        self._subscribe_at = None
+        if self.version == "5":
+            # Otherwise a retained message that is published while we listen arrives unflagged.
+            options = SubscribeOptions(qos=1, retainAsPublished=True)
+            self._client.subscribe([(topic, options) for topic in self._unsubscribed])
+        else:
+            self._client.subscribe([(topic, 1) for topic in self._unsubscribed])
+
+    def _establish(self) -> None:
+        if not self.established:
+            self.established = True
+            self._post(Connected(self))
+
+    def _on_connect(self, _c: Client, _u: Any, _f: Any, reason: ReasonCode, props: Any) -> None:
+        self._answered = True
+        if reason.is_failure:
+            self.version_refused = reason.value == _UNSUPPORTED_VERSION
+            self._failure = f"the broker refused the connection: {reason}"
+            return
+        self.receive_maximum = getattr(props, "ReceiveMaximum", self.receive_maximum)
+        if self._unsubscribed:
+            self._subscribe()
+        else:
+            self._establish()
+
+    def _on_subscribe(
+        self, _c: Client, _u: Any, _id: int, reasons: list[ReasonCode], _p: Any
+    ) -> None:
+        answers = zip(self._unsubscribed, reasons, strict=True)
+        self._unsubscribed = tuple(topic for topic, reason in answers if reason.is_failure)
+        if self._unsubscribed:
+            self._subscribe_at = time.monotonic() + RESUBSCRIBE_SECONDS
+        self._establish()
+        self._post(Subscribed(refused=self._unsubscribed))
+
+    def _on_publish(self, _c: Client, _u: Any, mid: int, reason: ReasonCode, _p: Any) -> None:
+        self._post(Acked(mid, str(reason) if reason.is_failure else None))
+
+    def _on_message(self, _c: Client, _u: Any, message: MQTTMessage) -> None:
+        self._post(Received(message.topic, message.payload, bool(message.retain)))
+
+    def _on_disconnect(self, _c: Client, _u: Any, flags: Any, reason: ReasonCode, _p: Any) -> None:
+        if flags.is_disconnect_packet_from_server:
+            self._failure = f"the broker closed the connection: {reason}"
+
+
+def _disable_nagle(_client: Client, _userdata: Any, sock: Any) -> None:
+    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

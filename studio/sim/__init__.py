@@ -1,0 +1,1 @@
+"""Simulated hardware, people and servers, for the demo and for tests."""
