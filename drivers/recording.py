@@ -17,7 +17,7 @@ BREAK_SECONDS = 5.0
 MAX_TEXT_BYTES = 64 * 2**20
 _RAW_CHUNK = 2**16
 _LOG_LINE = re.compile(
-    r"\s*\[?(\d[\d:.,+ TZ-]{17,34}?)\]?[\s,;]{1,8}(RX|TX)(?:[\s,;](.*))?", re.IGNORECASE
+    r'\s*["\[]?(\d[\d:.,+ TZ-]{17,34}?)["\]]?[\s,;]{1,8}"?(RX|TX)"?(?:[\s,;](.*))?', re.IGNORECASE
 )
 
 
@@ -67,6 +67,8 @@ def parse_log(lines: Iterable[str]) -> Iterator[Chunk]:
             time = time.replace(tzinfo=time.tzinfo or UTC)
             first = first or time
             text = (match[3] or "").strip()
+            if len(text) > 1 and text[0] == text[-1] == '"':  # As a spreadsheet saves it.
+                text = text[1:-1].replace('""', '"')
             yield Chunk((time - first).total_seconds(), text.encode() + b"\r\n")
 
 

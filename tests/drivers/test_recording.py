@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 
@@ -43,6 +44,7 @@ def test_typed_pairs(read, text):
 @pytest.mark.parametrize(
     "text",
     [LOG, LOG.lower().replace("*x", "*X"), LOG.replace("\n", " \r\n\r\n")]
+    + [re.sub(r"[^\t\n]+", r'"\g<0>"', LOG).replace("\t", ";")]
     + [LOG.replace("\t", separator) for separator in " ,;"],
 )
 def test_a_log_however_it_was_saved(read, text, encoding):
