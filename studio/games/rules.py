@@ -30,8 +30,11 @@ class TableRules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             value = getattr(self, key)
             if isinstance(value, Decimal):
                 self.require(
-                    value.is_finite() and 0 <= value <= _HIGHEST_ODDS,
-                    f"{key} must be odds from 0 to {_HIGHEST_ODDS}",
+                    value.is_finite()
+                    and not value.is_signed()
+                    and value <= _HIGHEST_ODDS
+                    and value == round(value, 6),
+                    f"{key} must be odds from 0 to {_HIGHEST_ODDS}, with at most 6 decimals",
                 )
         if self.min_stake is not None and self.max_stake is not None:
             self.require(self.min_stake <= self.max_stake, "min_stake must not pass max_stake")
