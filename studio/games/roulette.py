@@ -55,7 +55,10 @@ def _inside_bets(wheel: Cover) -> dict[str, list[Cover]]:
     """The layout is twelve rows of three: n + 1 lies beside n, and n + 3 below it."""
     return {
         "straight": [(pocket,) for pocket in wheel],
-        "split": [(n, n + 1) for n in range(1, 37) if n % 3] + [(n, n + 3) for n in range(1, 34)],
+        "split": [
+            *((n, n + 1) for n in range(1, 37) if n % 3),
+            *((n, n + 3) for n in range(1, 34)),
+        ],
         "street": [(n, n + 1, n + 2) for n in range(1, 37, 3)],
         "corner": [(n, n + 1, n + 3, n + 4) for n in range(1, 33) if n % 3],
         "line": [tuple(range(n, n + 6)) for n in range(1, 32, 3)],
