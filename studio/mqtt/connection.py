@@ -5,8 +5,10 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from studio.mqtt.session import (
+    HANDSHAKE_SECONDS,
     Acked,
     Connected,
     Disconnected,
@@ -34,6 +36,7 @@ log = logging.getLogger(__name__)
 FIRST_DELAY_SECONDS = 0.1
 MAX_DELAY_SECONDS = 2.0
 _STEADY_SECONDS = 5.0
+_QUICK_ANSWER_SECONDS = 0.7
 
 
 class Connection:
@@ -100,21 +103,35 @@ class Connection:
     def _visit(self, broker: BrokerAddress) -> float:
         """Stays with one broker for as long as it works, and returns the seconds connected."""
         began = time.monotonic()
-        version = self._settings.version
-        session, reason = self._run_session(broker, "5" if version == "auto" else version)
-        if version == "auto" and session.hung_up_on:
-            # Some old brokers hang up on MQTT 5, but so does a new one that is restarting.
-            session, reason = self._run_session(broker, "5")
-        if version == "auto" and (session.version_refused or session.hung_up_on):
-            session, reason = self._run_session(broker, "3.1.1")
-
+        if self._settings.version == "auto":
+            session, reason = self._run_best_version(broker)
+        else:
+            session, reason = self._run_session(broker, self._settings.version)
         if not self._stopping.is_set() and self._logged_errors.get(broker) != reason:
             self._logged_errors[broker] = reason
             what = "lost" if session.established else "cannot connect to"
             log.warning("%s %s: %s; trying again", what, broker, reason)
         return time.monotonic() - began if session.established else 0.0
 
-    def _run_session(self, broker: BrokerAddress, version: str) -> tuple[Session, str]:
+    def _run_best_version(self, broker: BrokerAddress) -> tuple[Session, str]:
+        """Falls back only on an outright refusal of MQTT 5, as 3.1.1 hides denied publishes."""
+        session, reason = self._run_session(broker, "5", _QUICK_ANSWER_SECONDS)
+        if session.ignored and not self._stopping.is_set():
+            # Either it is slow or, like amqtt, it chokes on an MQTT 5 will or login before it
+            # looks at the version. A bare CONNECT tells which.
+            bare = replace(broker, user=None, password=None)
+            probe_id = f"{self._client_id}-probe"
+            probe = Session(bare, "5", client_id=probe_id, tls=self._tls, post=lambda _: None)
+            probe.run(lambda: probe.established or self._stopping.is_set())
+            if not probe.ignored:
+                return self._run_session(broker, "3.1.1" if probe.version_refused else "5")
+        if session.version_refused:
+            return self._run_session(broker, "3.1.1")
+        return session, reason
+
+    def _run_session(
+        self, broker: BrokerAddress, version: str, patience: float = HANDSHAKE_SECONDS
+    ) -> tuple[Session, str]:
         session = Session(
             broker,
             version,
@@ -124,7 +141,7 @@ class Connection:
             tls=self._tls,
             post=self._relay,
         )
-        reason = session.run(self._stopping.is_set)
+        reason = session.run(self._stopping.is_set, patience)
         self._session = None
         if session.established:
             self._post(Disconnected(reason))

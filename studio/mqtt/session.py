@@ -18,9 +18,10 @@ from paho.mqtt.subscribeoptions import SubscribeOptions
 from studio.mqtt.settings import BrokerAddress
 
 KEEPALIVE_SECONDS = 5
-HANDSHAKE_SECONDS = 10.0
+HANDSHAKE_SECONDS = 4.0
 RESUBSCRIBE_SECONDS = 5.0
 _UNSUPPORTED_VERSION = 132
+_KEEPALIVE_TIMEOUT = 141
 _PROTOCOLS = {"5": MQTTProtocolVersion.MQTTv5, "3.1.1": MQTTProtocolVersion.MQTTv311}
 
 
@@ -80,21 +81,22 @@ class Session:
         version: str,
         *,
         client_id: str,
-        subscriptions: Sequence[str],
-        will: Will | None,
         tls: ssl.SSLContext | None,
         post: Callable[[Message], None],
+        subscriptions: Sequence[str] = (),
+        will: Will | None = None,
     ) -> None:
         self.broker = broker
         self.version = version
         self.receive_maximum = 65_535
         self.established = False
         self.version_refused = False
-        self.hung_up_on = False
+        self.ignored = False  # the broker took the connection, but never answered CONNECT
         self._post = post
         self._unsubscribed = tuple(subscriptions)
         self._subscribe_at: float | None = None
         self._answered = False
+        self._give_up_at = 0.0
         self._failure: str | None = None
 
         client = self._client = Client(
@@ -122,11 +124,15 @@ class Session:
         """Sends at QoS 1 and returns the id that `Acked` will carry. Never blocks."""
         return self._client.publish(topic, payload, qos=1, retain=retain).mid
 
-    def run(self, should_stop: Callable[[], bool]) -> str:
+    def run(self, should_stop: Callable[[], bool], patience: float = HANDSHAKE_SECONDS) -> str:
         """Connects, serves until the connection ends, and returns why it did."""
         try:
+            # No Maximum Packet Size: after a run of packets past it, Mosquitto 2.0.11 stops
+            # delivering to the client. Limit sizes with the broker's own `max_packet_size`.
             self._client.connect(self.broker.host, self.broker.port, KEEPALIVE_SECONDS)
-            return self._serve(should_stop)
+            reason = self._serve(should_stop, patience)
+            self.ignored = not self._answered
+            return reason
         except OSError as error:
             return error.strerror or str(error)
         except Exception as error:  # A fault in paho or in `post` must not end reconnection.
@@ -140,19 +146,18 @@ class Session:
         if self.established:
             self._client.disconnect()
 
-    def _serve(self, should_stop: Callable[[], bool]) -> str:
-        give_up_at = time.monotonic() + HANDSHAKE_SECONDS
+    def _serve(self, should_stop: Callable[[], bool], patience: float) -> str:
+        self._give_up_at = time.monotonic() + patience
         while (code := self._client.loop(timeout=0.25)) == MQTTErrorCode.MQTT_ERR_SUCCESS:
             now = time.monotonic()
             if should_stop():
                 self._client.disconnect()
                 self._client.loop_write()
                 return "stopped"
-            if not self.established and now > give_up_at:
+            if not self.established and now > self._give_up_at:
                 return "the broker did not answer"
             if self._subscribe_at is not None and now >= self._subscribe_at:
                 self._subscribe()
-        self.hung_up_on = not self._answered and code == MQTTErrorCode.MQTT_ERR_CONN_LOST
         return self._failure or error_string(code).rstrip(".").lower()
 
     def _subscribe(self) -> None:
@@ -171,6 +176,7 @@ class Session:
 
     def _on_connect(self, _c: Client, _u: Any, _f: Any, reason: ReasonCode, props: Any) -> None:
         self._answered = True
+        self._give_up_at = time.monotonic() + HANDSHAKE_SECONDS
         if reason.is_failure:
             self.version_refused = reason.value == _UNSUPPORTED_VERSION
             self._failure = f"the broker refused the connection: {reason}"
@@ -195,11 +201,13 @@ class Session:
         self._post(Acked(mid, str(reason) if reason.is_failure else None))
 
     def _on_message(self, _c: Client, _u: Any, message: MQTTMessage) -> None:
-        self._post(Received(message.topic, message.payload, bool(message.retain)))
+        self._post(Received(message.topic, bytes(message.payload), bool(message.retain)))
 
     def _on_disconnect(self, _c: Client, _u: Any, flags: Any, reason: ReasonCode, _p: Any) -> None:
         if flags.is_disconnect_packet_from_server:
             self._failure = f"the broker closed the connection: {reason}"
+        elif reason.value == _KEEPALIVE_TIMEOUT:
+            self._failure = "the broker did not answer"
 
 
 def _disable_nagle(_client: Client, _userdata: Any, sock: Any) -> None:

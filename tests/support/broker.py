@@ -21,15 +21,16 @@ def wait_until(condition, what="the condition", timeout=PATIENCE):
 class Peer:
     """Subscribed once constructed, and again after a broker restart. A context manager."""
 
-    def __init__(self, port, *filters, protocol=mqtt.MQTTv311):
+    def __init__(self, port, *filters, protocol=mqtt.MQTTv311, seconds_per_message=0):
         self.messages = []
         self.ready = threading.Event()
         self._filters = filters
+        self._seconds_per_message = seconds_per_message
         self._client = mqtt.Client(mqtt.CallbackAPIVersion.VERSION2, protocol=protocol)
         self._client.on_connect = self._on_connect
         self._client.on_subscribe = lambda *_: self.ready.set()
         self._client.on_disconnect = lambda *_: self.ready.clear()
-        self._client.on_message = lambda _client, _data, message: self.messages.append(message)
+        self._client.on_message = self._on_message
         self._client.reconnect_delay_set(0.05, 0.2)
         self._client.connect("127.0.0.1", port)
         self._client.loop_start()
@@ -63,6 +64,10 @@ class Peer:
         """The payloads on `topic`, once there are at least `count`."""
         wait_until(lambda: len(self.payloads(topic)) >= count, f"{count} messages on {topic}")
         return self.payloads(topic)
+
+    def _on_message(self, _client, _data, message):
+        self.messages.append(message)
+        time.sleep(self._seconds_per_message)
 
     def _on_connect(self, client, *_):
         if self._filters:

@@ -1,0 +1,138 @@
+"""`studio watch`: follow tables from the broker."""
+
+import contextlib
+import json
+import logging
+import queue
+import secrets
+import signal
+from collections import defaultdict
+from typing import Any
+
+import click
+import msgspec
+
+from studio.cli import BadInput
+from studio.mqtt import topics
+from studio.mqtt.connection import Connected, Connection, Message, Received, Subscribed
+from studio.mqtt.describe import describe, fields, harmless
+from studio.mqtt.follower import Follower
+from studio.mqtt.settings import DEFAULT_BROKER, BrokerAddress, MqttSettings
+
+MAX_PAYLOAD_BYTES = 1_000_000
+_LEAVES = ("events", "status")
+
+
+class _Header(msgspec.Struct):
+    epoch: int
+    seq: int
+    prev: str
+    time: str = ""
+
+
+class _Printer:
+    """With `--json`, stdout carries events alone and all else goes to stderr."""
+
+    def __init__(self, table: str | None, as_json: bool) -> None:
+        self.findings = 0
+        self._table = table
+        self._as_json = as_json
+        self._followers: defaultdict[str, Follower] = defaultdict(Follower)
+        self._statuses: dict[str, str] = {}
+
+    def show(self, message: Message) -> None:
+        match message:
+            case Connected(session):
+                click.echo(f"Watching {self._table or 'every table'} on {session.broker}", err=True)
+            case Subscribed(refused) if refused:
+                raise BadInput(f"the broker does not let this user read {', '.join(refused)}")
+            case Received(topic, payload):
+                table, leaf = topics.split(topic) or ("", "")
+                if leaf in _LEAVES and self._table in (None, table) and payload:
+                    self._read(table, leaf, payload)
+
+    def _read(self, table: str, leaf: str, payload: bytes) -> None:
+        try:
+            if len(payload) > MAX_PAYLOAD_BYTES:
+                raise ValueError(f"more than {MAX_PAYLOAD_BYTES} bytes")
+            body = msgspec.json.decode(payload, type=dict[str, Any])
+            if leaf == "events":
+                self._event(table, msgspec.convert(body, _Header), body, payload)
+            else:
+                self._status(table, body)
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
+            self._finding(table, f"UNREADABLE message on {leaf}: {error}")
+
+    def _event(self, table: str, header: _Header, event: dict[str, Any], payload: bytes) -> None:
+        verdict = self._followers[table].check(header.epoch, header.seq, header.prev, payload)
+        if verdict.finding:
+            self._finding(table, verdict.finding)
+        if verdict.repeat:
+            return
+        if self._as_json:
+            # The original bytes where that is safe, so that a recording keeps its chain.
+            printable = payload.decode().isprintable()
+            click.echo(payload if printable else json.dumps(event, separators=(",", ":")))
+        else:
+            lead = harmless(f"{header.time[11:19]:8} {table} {header.seq:>5}")
+            click.echo(f"{lead}  {describe(event)}")
+
+    def _status(self, table: str, status: dict[str, Any]) -> None:
+        details = {key: value for key, value in status.items() if key not in ("table", "online")}
+        line = f"{'online' if status.get('online') is True else 'OFFLINE'} {fields(details)}"
+        if self._statuses.get(table) != line:
+            self._statuses[table] = line
+            self._note(table, line.rstrip())
+
+    def _finding(self, table: str, text: str) -> None:
+        self.findings += 1
+        self._note(table, text)
+
+    def _note(self, table: str, text: str) -> None:
+        click.echo(harmless(f"{'--':8} {table} {'':5}  {text}"), err=self._as_json)
+
+
+@click.command("watch")
+@click.option(
+    "--broker",
+    metavar="URL",
+    default=DEFAULT_BROKER,
+    show_default=True,
+    help="mqtt:// or mqtts://, with user:password@ if the broker needs a login.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the events as JSON Lines.")
+@click.argument("table", required=False)
+def command(broker: str, as_json: bool, table: str | None) -> None:
+    """Follow a table, or every table, from the broker.
+
+    Prints a line per event until Ctrl-C, and then exits with 1 if it saw a gap, a break in the
+    hash chain or an unreadable message.
+    """
+    try:
+        BrokerAddress.parse(broker)
+    except ValueError as error:
+        raise BadInput(f"--broker {error}") from None
+    try:
+        one = None if table is None else topics.Topics(table)
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+
+    logging.basicConfig(format="%(message)s")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Bounded: behind a stalled pager the broker drops messages, which then shows as a gap.
+    inbox: queue.Queue[Message] = queue.Queue(maxsize=1_000)
+    connection = Connection(
+        MqttSettings(brokers=[broker]),
+        f"studio-watch-{secrets.token_hex(4)}",
+        inbox.put,
+        subscriptions=[one.events, one.status] if one else [*map(topics.every_table, _LEAVES)],
+    )
+    printer = _Printer(table, as_json)
+    try:
+        with contextlib.suppress(KeyboardInterrupt):
+            connection.start()
+            while True:
+                printer.show(inbox.get())
+    finally:
+        connection.stop()
+    raise SystemExit(1 if printer.findings else 0)

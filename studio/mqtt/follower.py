@@ -1,0 +1,52 @@
+"""Checks one table's events as a subscriber gets them: repeats, gaps and the hash chain."""
+
+import hashlib
+from dataclasses import dataclass
+
+_FIRST_PREV = "0" * 64
+_MEMORY = 10_000
+
+
+@dataclass(frozen=True)
+class Verdict:
+    repeat: bool = False
+    finding: str | None = None
+
+
+class Follower:
+    def __init__(self) -> None:
+        self._position: tuple[int, int] | None = None
+        self._hashes: dict[tuple[int, int], str] = {}
+
+    def check(self, epoch: int, seq: int, prev: str, payload: bytes) -> Verdict:
+        here, digest = (epoch, seq), hashlib.sha256(payload).hexdigest()
+        known = self._hashes.get(here)
+        if known == digest:
+            return Verdict(repeat=True)
+
+        finding = self._finding(epoch, seq, prev, rewritten=known is not None)
+        if known is not None or (seq == 1 and self._position and here < self._position):
+            # Another history has begun. Follow it, so that it is reported only once.
+            self._hashes.clear()
+            self._position = None
+        self._position = max(here, self._position or here)
+        self._hashes[here] = digest
+        if len(self._hashes) > _MEMORY:
+            del self._hashes[next(iter(self._hashes))]
+        return Verdict(finding=finding)
+
+    def _finding(self, epoch: int, seq: int, prev: str, rewritten: bool) -> str | None:
+        if rewritten:
+            return f"CHAIN BREAK: event {seq} came again with other contents"
+        if self._position is not None:
+            last_epoch, last_seq = self._position
+            if epoch > last_epoch:
+                return f"GAP: epoch {epoch} has begun; the table was restored with events missing"
+            if epoch == last_epoch and seq > last_seq + 1:
+                first, last = last_seq + 1, seq - 1
+                missing = f"event {first} is" if first == last else f"events {first} to {last} are"
+                return f"GAP: {missing} missing"
+        expected = _FIRST_PREV if seq == 1 else self._hashes.get((epoch, seq - 1))
+        if expected is not None and prev != expected:
+            return f"CHAIN BREAK: event {seq} does not carry the hash of the event before it"
+        return None

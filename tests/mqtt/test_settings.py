@@ -1,0 +1,55 @@
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from studio.mqtt.settings import MqttSettings
+from studio.mqtt.topics import Topics
+
+
+def test_defaults():
+    assert [str(broker) for broker in MqttSettings().addresses] == ["mqtt://127.0.0.1:1883"]
+
+
+def test_a_login_is_decoded_and_never_shown():
+    settings = MqttSettings(["MQTTS://alice:hunter%2F2@[::1]"])
+    (broker,) = settings.addresses
+    assert (broker.user, broker.password) == ("alice", "hunter/2")
+    assert str(broker) == "mqtts://[::1]:8883"
+    assert "hunter" not in f"{settings} {settings!r} {broker!r}"
+
+
+@pytest.mark.parametrize(
+    ("section", "error"),
+    [
+        ({"brokers": []}, "`brokers` is empty"),
+        ({"brokers": ["mqtt://a", "localhost:1883"]}, "`brokers`: URL 2 does not start with mqtt"),
+        ({"brokers": ["mqtt://u:hunter2/x@host"]}, "percent-encoded"),
+        ({"brokers": ["mqtt://u:hunter2@host:99999"]}, "bad host or port"),
+        ({"brokers": ["mqtt://a..b"]}, "bad host or port"),
+        ({"brokers": ["mqtt://host/topic"]}, "after the port"),
+        ({"brokers": ["mqtt://:hunter2@host"]}, "no user"),
+        ({"version": "4"}, '`version`.*"auto", "5" or "3.1.1"'),
+        ({"ca_file": "ca.pem"}, "`ca_file`.*mqtts://"),
+        ({"broker": "mqtt://host"}, "unknown field `broker`"),
+    ],
+)
+def test_errors_name_the_key_and_the_fix(section, error):
+    with pytest.raises(msgspec.ValidationError, match=error) as raised:
+        msgspec.convert(section, MqttSettings)
+    assert "hunter2" not in str(raised.value)
+
+
+def test_an_unusable_ca_file_is_named(tmp_path):
+    settings = MqttSettings(["mqtts://host"], ca_file="ca.pem").relative_to(tmp_path)
+    assert Path(settings.ca_file) == tmp_path / "ca.pem"
+    with pytest.raises(ValueError, match=r"`ca_file`: cannot load .*ca\.pem"):
+        settings.tls_context()
+
+
+@pytest.mark.parametrize("name", ["", "a/b", "+", "#", "$SYS", "a\n", "a\0", "a b", "..", "x" * 65])
+def test_unsafe_names_stay_out_of_topics(name):
+    with pytest.raises(ValueError, match="table id"):
+        Topics(name)
+    with pytest.raises(ValueError, match="sender"):
+        Topics("bj-07").resent(name)
