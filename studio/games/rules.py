@@ -9,12 +9,16 @@ Seconds = Annotated[float, Meta(ge=0, le=3600)]
 Timer = Annotated[float, Meta(gt=0, le=3600)]
 Count = Annotated[int, Meta(ge=0, le=20)]
 Stake = Annotated[int, Meta(ge=0)]
+TimeOfDay = Annotated[
+    str, Meta(pattern=r"^([01]\d|2[0-3]):[0-5]\d$", description='a time such as "06:00"')
+]
 
 _HIGHEST_ODDS = 100_000
 
 
 class TableRules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     require_server: bool = True
+    require_dealer: bool = True
     start_open: bool = True
     betting_seconds: Timer = 15
     lock_seconds: Timer = 5
@@ -23,7 +27,7 @@ class TableRules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     confirm_result: bool = False
     min_stake: Stake | None = None
     max_stake: Stake | None = None
-    day_starts_utc: Annotated[str, Meta(pattern=r"^([01]\d|2[0-3]):[0-5]\d$")] = "06:00"
+    day_starts_utc: TimeOfDay = "06:00"
 
     def __post_init__(self) -> None:
         for key in self.__struct_fields__:
@@ -98,6 +102,7 @@ class CardRules(TableRules, frozen=True, kw_only=True):
 
 
 class WheelRules(TableRules, frozen=True, kw_only=True):
+    require_dealer: bool = False
     pickup_seconds: Seconds = 0
     double_zero: bool = False
     ball_drop_seconds: Timer = 3

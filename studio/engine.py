@@ -1,0 +1,152 @@
+"""The core and the journal together: an input is decided, stored, and only then believed.
+
+It has no clock and no threads, so the daemon, scenarios and the simulator all run this code.
+"""
+
+import logging
+import traceback
+from collections import deque
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from studio.journal.errors import WriteFailed
+from studio.journal.journal import Journal
+from studio.table import inputs as inp
+from studio.table.decide import REFUSALS, SOFTWARE_ERROR, Outcome, decide
+from studio.table.flow import next_due
+from studio.table.state import Table
+
+log = logging.getLogger(__name__)
+
+REFUSALS_PER_SECOND = 20
+STORAGE_FAILED = "storage-failed"
+_RETRY_MS = 1000
+_MOST_UNWRITTEN = 2000
+
+
+class _Refusals(Struct):
+    """One source's refusals in the second that ends at `until`."""
+
+    until: int
+    count: int = 0
+
+
+class _Unwritten(Struct, frozen=True):
+    input: inp.Input
+    moment: inp.Moment
+    raw: bytes | None
+
+
+class Engine:
+    def __init__(self, journal: Journal) -> None:
+        self.journal = journal
+        self.state = journal.recover()
+        self.write_error: str | None = None
+        self._retry_at = 0
+        self._unwritten: deque[_Unwritten] = deque()
+        self._overflow = 0
+        self._refusals: dict[str, _Refusals] = {}
+
+    @property
+    def table(self) -> Table:
+        return self.state.table
+
+    def submit(
+        self,
+        input_: inp.Input,
+        moment: inp.Moment,
+        raw: bytes | None = None,
+        once: str | None = None,
+    ) -> str | None:
+        """Returns why the input was refused, if it was.
+
+        An input with a `once` id acts once: a repeat gets the first answer, across restarts.
+        """
+        if once and (earlier := self.journal.earlier_reply(once)):
+            return earlier[0]
+        try:
+            if self.write_error is None or self._catch_up(moment):
+                self._count_floods(moment)
+                return self._commit(input_, moment, raw, once)
+        except WriteFailed as error:
+            if self.write_error != str(error):
+                log.error("The journal cannot be written (%s). The table holds.", error)
+            self.write_error, self._retry_at = str(error), moment.at + _RETRY_MS
+        self._keep_for_later(input_, moment, raw)
+        return STORAGE_FAILED
+
+    def next_due(self, heard_at: int | None, now: int) -> int | None:
+        """When to submit a Tick, if nothing else comes first. Submit one on each heartbeat too."""
+        if self.write_error:
+            return self._retry_at
+        floods = [r.until for r in self._refusals.values() if r.count > REFUSALS_PER_SECOND]
+        due = next_due(self.table, heard_at, now)
+        return min([*floods, *([] if due is None else [due])], default=None)
+
+    def _commit(
+        self, input_: inp.Input, moment: inp.Moment, raw: bytes | None, once: str | None
+    ) -> str | None:
+        outcome = self._decide(input_, moment)
+        if self._is_flood(input_, outcome, moment):
+            return outcome.refusal
+        if outcome.entries or once:
+            reply = (once, outcome.refusal) if once else None
+            self.journal.append(outcome.entries, outcome.state, raw, reply)
+            self.state = outcome.state
+        return outcome.refusal
+
+    def _decide(self, input_: inp.Input, moment: inp.Moment) -> Outcome:
+        try:
+            return decide(self.state, input_, moment)
+        except Exception as error:
+            # The message may quote a hidden card, so only the place is logged.
+            where = "".join(traceback.format_tb(error.__traceback__))
+            log.error(
+                "%s while handling %s:\n%s", type(error).__name__, type(input_).__name__, where
+            )
+        stopped = decide(self.state, inp.Interrupted(SOFTWARE_ERROR), moment)
+        return replace(stopped, refusal=SOFTWARE_ERROR)
+
+    def _is_flood(self, input_: inp.Input, outcome: Outcome, moment: inp.Moment) -> bool:
+        if not outcome.refusal or not all(isinstance(e.event, REFUSALS) for e in outcome.entries):
+            return False
+        source = "commands" if isinstance(input_, inp.Command) else "panel"
+        source = input_.source if isinstance(input_, inp.FromDevice) else source
+        refusals = self._refusals.setdefault(source, _Refusals(moment.at + 1000))
+        refusals.count += 1
+        return refusals.count > REFUSALS_PER_SECOND
+
+    def _count_floods(self, moment: inp.Moment) -> None:
+        for source, refusals in list(self._refusals.items()):
+            if moment.at >= refusals.until:
+                if (unrecorded := refusals.count - REFUSALS_PER_SECOND) > 0:
+                    self._commit(inp.Flood(source, unrecorded), moment, None, None)
+                del self._refusals[source]
+
+    def _keep_for_later(self, input_: inp.Input, moment: inp.Moment, raw: bytes | None) -> None:
+        """What happened at the table is kept with its true time. Requests can be made again."""
+        if isinstance(input_, inp.Tick):
+            return
+        is_request = isinstance(input_, inp.Command | inp.Action | inp.BadAction)
+        if is_request or len(self._unwritten) >= _MOST_UNWRITTEN:
+            self._overflow += 1
+        else:
+            # Nobody could answer or bet meanwhile, so no timer may run out and no round open.
+            stalled = replace(moment, heard_at=None, may_open=False)
+            self._unwritten.append(_Unwritten(input_, stalled, raw))
+
+    def _catch_up(self, moment: inp.Moment) -> bool:
+        if moment.at < self._retry_at:
+            return False
+        while self._unwritten:
+            first = self._unwritten[0]
+            self._commit(first.input, first.moment, first.raw, None)
+            self._unwritten.popleft()
+        stalled = replace(moment, heard_at=None, may_open=False)
+        self._commit(inp.Interrupted(STORAGE_FAILED), stalled, None, None)
+        if self._overflow:
+            self._commit(inp.Flood(STORAGE_FAILED, self._overflow), stalled, None, None)
+        self.write_error, self._overflow = None, 0
+        log.warning("The journal can be written again.")
+        return True

@@ -1,0 +1,192 @@
+"""The journal's one writer. Every commit is synced before anything is shown or sent."""
+
+import contextlib
+import fcntl
+import os
+import sqlite3
+from pathlib import Path
+
+import msgspec
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from studio.journal.errors import JournalError, WriteFailed
+from studio.journal.key import KEY_FILE, load_key, public_hex
+from studio.journal.reader import JournalReader
+from studio.journal.record import Record
+from studio.journal.schema import FORMAT_VERSION, JOURNAL_FILE, SCHEMA
+from studio.journal.sealing import FIRST_PREV, digest, seal
+from studio.table.apply import apply
+from studio.table.entry import Entry, Secret
+from studio.table.events import RoundOpened
+from studio.table.state import State, new_state
+
+SNAPSHOT_EVERY = 1000
+_CURSOR_EVERY = 20
+_NO_SECRET = Secret()
+
+
+class Journal(JournalReader):
+    """`software` names the code whose snapshots can be trusted."""
+
+    def __init__(
+        self, db: sqlite3.Connection, name: str, key: Ed25519PrivateKey, software: str
+    ) -> None:
+        super().__init__(db, name)
+        self._name, self._key, self._software = name, key, software
+        self.held_open = contextlib.ExitStack()
+        last = self.select("1 ORDER BY seq DESC LIMIT 1")
+        self.last_seq = last[0].seq if last else 0
+        self._prev = digest(last[0].payload) if last else FIRST_PREV
+        self.delivered: int = self.one("SELECT value FROM meta WHERE key = 'delivered'")
+        self._stored_cursor = self.delivered
+        self._snapshot_seq = 0
+
+    def recover(self) -> State:
+        """Applies stored events to the last snapshot. Nothing is decided again."""
+        query = "SELECT state FROM snapshots WHERE software = ? ORDER BY seq DESC LIMIT 1"
+        state = new_state(self.game_name)
+        try:
+            if snapshot := self.one(query, self._software):
+                with contextlib.suppress(msgspec.DecodeError):
+                    state = msgspec.json.decode(snapshot, type=State)
+            self._snapshot_seq = state.table.seq
+            prev = None
+            for row in self.rows(state.table.seq + 1):
+                chained = prev in (None, msgspec.json.decode(row.payload)["prev"])
+                if row.seq != state.table.seq + 1 or not chained:
+                    raise ValueError("the chain is broken")
+                state, prev = apply(state, row.entry()), digest(row.payload)
+            if state.table.seq != self.last_seq:
+                raise ValueError("events are missing")
+        except (sqlite3.Error, ValueError, KeyError) as error:
+            raise JournalError(
+                f"{self._name} is damaged near event {state.table.seq + 1} ({error}): "
+                "run `studio verify` on its directory"
+            ) from None
+        return state
+
+    def append(
+        self,
+        entries: list[Entry],
+        state: State,
+        raw: bytes | None = None,
+        reply: tuple[str, str | None] | None = None,
+    ) -> None:
+        """One transaction: an input's events, its device's bytes, and the reply to its id."""
+        prev, rows = self._prev, []
+        for entry in entries:
+            payload = seal(entry, self.table_id, self.epoch, prev, self._key)
+            prev, event = digest(payload), entry.event
+            hides = entry.secret and entry.secret != _NO_SECRET
+            secret = msgspec.json.encode(entry.secret) if hides else None
+            place = entry.seq, event.type, entry.round, entry.wall, entry.at
+            rows.append((*place, getattr(event, "ref", None), payload, secret, raw))
+            raw = None
+        snapshot_due = state.table.seq - self._snapshot_seq >= SNAPSHOT_EVERY
+        try:
+            with self.db:
+                self.db.executemany("INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?)", rows)
+                for entry in entries:
+                    if isinstance(entry.event, RoundOpened):
+                        opened = entry.seq, entry.round, entry.event.number, entry.wall
+                        self.db.execute("INSERT INTO rounds VALUES (?,?,?,?)", opened)
+                if reply:
+                    self.db.execute("INSERT INTO replies VALUES (?,?)", reply)
+                if snapshot_due:
+                    self._store_snapshot(state)
+                if self.delivered - self._stored_cursor >= _CURSOR_EVERY:
+                    self._store_cursor()
+        except sqlite3.OperationalError as error:
+            raise WriteFailed(str(error)) from None
+        self.last_seq, self._prev = state.table.seq, prev
+        if snapshot_due:
+            self._snapshot_seq = self.last_seq
+
+    def _store_snapshot(self, state: State) -> None:
+        self.db.execute("DELETE FROM snapshots")
+        snapshot = state.table.seq, self._software, msgspec.json.encode(state)
+        self.db.execute("INSERT INTO snapshots VALUES (?,?,?)", snapshot)
+
+    def _store_cursor(self) -> None:
+        self.db.execute("UPDATE meta SET value = ? WHERE key = 'delivered'", (self.delivered,))
+        self._stored_cursor = self.delivered
+
+    def earlier_reply(self, command_id: str) -> tuple[str | None] | None:
+        """The refusal, or None for success, in a tuple; None if the id is new."""
+        row: tuple[str | None] | None
+        row = self.db.execute("SELECT refusal FROM replies WHERE id = ?", (command_id,)).fetchone()
+        return row
+
+    def records(self, first: int, last: int) -> list[Record]:
+        return [row.record() for row in self.select("seq BETWEEN ? AND ?", first, last)]
+
+    def round_records(self, round: str) -> list[Record]:
+        return [row.record() for row in self.round_rows(round)]
+
+    def mark_delivered(self, seq: int) -> None:
+        """Stored with a later commit, so a crash may send a few events twice."""
+        self.delivered = seq
+
+    def close(self) -> None:
+        with contextlib.suppress(sqlite3.Error), self.db:
+            self._store_cursor()
+        super().close()
+        self.held_open.close()
+
+
+def _create(db: sqlite3.Connection, table_id: str, game: str, key: Ed25519PrivateKey) -> None:
+    meta = {
+        "table": table_id,
+        "game": game,
+        "epoch": 1,
+        "public_key": public_hex(key),
+        "delivered": 0,
+    }
+    with db:
+        db.executescript(f"BEGIN; {SCHEMA} PRAGMA user_version = {FORMAT_VERSION};")
+        db.executemany("INSERT INTO meta VALUES (?,?)", meta.items())
+
+
+def memory_journal(table_id: str, game: str, key: Ed25519PrivateKey) -> Journal:
+    """For scenarios and the simulator: the same code, with nothing on disk."""
+    db = sqlite3.connect(":memory:")
+    _create(db, table_id, game, key)
+    return Journal(db, "the journal in memory", key, software="")
+
+
+def open_journal(data_dir: Path, table_id: str, game: str, software: str) -> Journal:
+    path = data_dir / JOURNAL_FILE
+    with contextlib.ExitStack() as held:
+        try:
+            data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = held.enter_context((data_dir / "lock").open("w"))
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not path.exists():
+                os.close(os.open(path, os.O_CREAT, 0o600))
+            db = held.enter_context(contextlib.closing(sqlite3.connect(path)))
+            _make_durable(db)
+            is_new = not db.execute("SELECT 1 FROM sqlite_master").fetchone()
+            key = load_key(data_dir, create=is_new)
+            if is_new:
+                _create(db, table_id, game, key)
+            journal = Journal(db, str(path), key, software)
+        except BlockingIOError:
+            raise JournalError(f"another daemon is using {data_dir}: stop it first") from None
+        except (OSError, sqlite3.Error, KeyError) as error:
+            raise JournalError(f"{path} cannot be opened as a journal: {error}") from None
+        if (journal.table_id, journal.game_name) != (table_id, game):
+            raise JournalError(
+                f"{path} belongs to the {journal.game_name} table {journal.table_id!r}: "
+                "give this table a data_dir of its own"
+            )
+        if journal.public_key != public_hex(key):
+            raise JournalError(f"{data_dir / KEY_FILE} is not this journal's key: put back its own")
+        journal.held_open = held.pop_all()
+        return journal
+
+
+def _make_durable(db: sqlite3.Connection) -> None:
+    mode = db.execute("PRAGMA journal_mode = WAL").fetchone()[0]
+    db.execute("PRAGMA synchronous = FULL")
+    if (mode, db.execute("PRAGMA synchronous").fetchone()[0]) != ("wal", 2):
+        raise OSError("this file system cannot keep a synced write-ahead log; use a local disk")

@@ -1,0 +1,34 @@
+"""The table's signing key."""
+
+import os
+from pathlib import Path
+
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from studio.files import write_private
+from studio.journal.errors import JournalError
+
+KEY_FILE = "table.key"
+
+
+def public_hex(key: Ed25519PrivateKey) -> str:
+    return key.public_key().public_bytes_raw().hex()
+
+
+def load_key(data_dir: Path, create: bool) -> Ed25519PrivateKey:
+    path = data_dir / KEY_FILE
+    if create and not path.exists():
+        pem = Ed25519PrivateKey.from_private_bytes(os.urandom(32)).private_bytes(
+            serialization.Encoding.PEM,
+            serialization.PrivateFormat.PKCS8,
+            serialization.NoEncryption(),
+        )
+        write_private(path, pem)
+    try:
+        key = serialization.load_pem_private_key(path.read_bytes(), password=None)
+    except (OSError, ValueError, TypeError) as error:
+        raise JournalError(f"{path} cannot be read ({error}): put back a backup of it") from None
+    if not isinstance(key, Ed25519PrivateKey):
+        raise JournalError(f"{path} is not an Ed25519 key: put back a backup of it")
+    return key

@@ -1,0 +1,111 @@
+"""Reads a journal back. Safe beside a running daemon."""
+
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+from msgspec import Struct
+
+from studio.journal.errors import JournalError
+from studio.journal.record import Record
+from studio.journal.schema import FORMAT_VERSION, JOURNAL_FILE
+from studio.journal.sealing import unseal
+from studio.table.apply.round import apply_to_round, opened_round
+from studio.table.entry import Entry
+from studio.table.events import BoxSent, RoundOpened, RulesChanged
+from studio.table.state import Round, Table, encode_rules
+
+# A reader that stays in one query keeps the write-ahead log from being recycled.
+_PAGE = 2000
+_COLUMNS = "seq, type, round, wall, at, payload, secret, raw"
+
+
+class Row(Struct, frozen=True):
+    """`secret` and `raw` may spell a hidden card."""
+
+    seq: int
+    type: str
+    round: str | None
+    wall: int
+    at: int
+    payload: bytes
+    secret: bytes | None
+    raw: bytes | None
+
+    def entry(self) -> Entry:
+        return unseal(self.payload, self.at, self.wall, self.secret)
+
+    def record(self) -> Record:
+        private = None
+        if self.secret and self.type == BoxSent.__struct_config__.tag:
+            private = msgspec.json.encode(msgspec.json.decode(self.secret)["private"])
+        return Record(self.seq, self.type, self.round, self.payload, private)
+
+
+class JournalReader:
+    def __init__(self, db: sqlite3.Connection, name: str) -> None:
+        self.db = db
+        version = self.one("PRAGMA user_version")
+        if version != FORMAT_VERSION:
+            raise JournalError(
+                f"{name} has format {version}, and this software reads format {FORMAT_VERSION}: "
+                + ("install the newer software" if version > FORMAT_VERSION else "it is no journal")
+            )
+        meta = dict(db.execute("SELECT key, value FROM meta"))
+        self.table_id: str = meta["table"]
+        self.game_name: str = meta["game"]
+        self.epoch: int = meta["epoch"]
+        self.public_key: str = meta["public_key"]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.db.close()
+
+    def one(self, query: str, *values: object) -> Any:
+        row = self.db.execute(query, values).fetchone()
+        return row[0] if row else None
+
+    def select(self, where: str, *values: object) -> list[Row]:
+        query = f"SELECT {_COLUMNS} FROM events WHERE {where}"
+        return [Row(*row) for row in self.db.execute(query, values)]
+
+    def rows(self, first: int = 1, last: int | None = None) -> Iterator[Row]:
+        last = (self.one("SELECT max(seq) FROM events") or 0) if last is None else last
+        while page := self.select("seq BETWEEN ? AND ? ORDER BY seq LIMIT ?", first, last, _PAGE):
+            yield from page
+            first = page[-1].seq + 1
+
+    def round_rows(self, round_id: str) -> list[Row]:
+        return self.select("round = ? ORDER BY seq", round_id)
+
+    def past_round(self, round_id: str) -> Round | None:
+        """The round as it stands now, under the rules that it was played by."""
+        entries = [row.entry() for row in self.round_rows(round_id)]
+        if not entries or not isinstance(opened := entries[0].event, RoundOpened):
+            return None
+        where = "type = 'rules.changed' AND seq < ? ORDER BY seq DESC LIMIT 1"
+        rules = self.select(where, entries[0].seq)[0].entry().event
+        assert isinstance(rules, RulesChanged)
+        table = Table(game_name=self.game_name, rules_json=encode_rules(rules.rules))
+        round_ = opened_round(table, entries[0], opened)
+        for entry in entries[1:]:
+            round_ = apply_to_round(round_, entry, self.game_name)
+        return round_
+
+
+def read_journal(data_dir: Path) -> JournalReader:
+    path = data_dir / JOURNAL_FILE
+    try:
+        if not path.is_file():
+            raise JournalError(f"{data_dir} has no {JOURNAL_FILE}: name a table's data directory")
+        db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+        return JournalReader(db, str(path))
+    except (OSError, sqlite3.Error, KeyError) as error:
+        raise JournalError(f"{path} cannot be read as a journal: {error}") from None

@@ -1,0 +1,90 @@
+"""Reads a game server's command, and writes the reply."""
+
+import re
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from studio.mqtt.topics import check_level
+from studio.table.inputs import BadCommand, Command, Decision, Lock
+
+_MOST_BRACKETS = 64
+_LONGEST_NAME = 128
+_Name = Annotated[str, Meta(min_length=1, max_length=_LONGEST_NAME)]
+_Seq = Annotated[int, Meta(ge=1, lt=2**53)]
+_ID_FIELD = re.compile(rb'"id"\s*:\s*"([\w .:/-]{1,%d})"' % _LONGEST_NAME)
+
+
+class Heartbeat(Struct, tag="heartbeat"):
+    id: _Name | None = None
+
+
+class _Signed(Struct, kw_only=True):
+    id: _Name
+    sender: _Name
+    ref: _Name | None = None
+
+
+class Resend(_Signed, kw_only=True, tag="resend"):
+    first: _Seq | None = field(name="from", default=None)
+    last: _Seq | None = field(name="to", default=None)
+    private: bool = False
+    round: _Name | None = None
+
+    def __post_init__(self) -> None:
+        check_level(self.sender, "sender")
+        if not (self.round if self.private else self.first and self.last):
+            raise ValueError("resend needs `from` and `to`, or `private` and a `round`")
+
+
+class _Lock(_Signed, kw_only=True, tag="lock"):
+    round: _Name
+    seats: Annotated[tuple[int, ...], Meta(max_length=32)] | None = None
+
+
+class _Decision(_Signed, kw_only=True, tag="decision"):
+    asked: _Seq
+    action: Annotated[str, Meta(max_length=16)]
+
+
+_DECODER = msgspec.json.Decoder(Heartbeat | Resend | _Lock | _Decision)
+
+
+def read_command(
+    payload: bytes, retained: bool = False, oversized: bool = False
+) -> Heartbeat | Resend | Command:
+    """Never raises: what cannot be used comes back as a BadCommand."""
+    if oversized or payload.count(b"[") + payload.count(b"{") > _MOST_BRACKETS:
+        found = _ID_FIELD.search(payload)
+        reason = f"oversized: the limits are 16 KiB and {_MOST_BRACKETS} arrays and objects"
+        return BadCommand(id=found[1].decode() if found else None, sender=None, reason=reason)
+    if retained:
+        return _bad(payload, "retained: publish commands without the retain flag")
+    try:
+        command: Heartbeat | Resend | _Lock | _Decision = _DECODER.decode(payload)
+    except ValueError as error:
+        return _bad(payload, f"malformed: {str(error)[:160]}")
+    match command:
+        case _Lock() | _Decision():
+            kind = Lock if isinstance(command, _Lock) else Decision
+            return kind(**msgspec.structs.asdict(command))
+    return command
+
+
+def _bad(payload: bytes, reason: str) -> BadCommand:
+    try:
+        fields = msgspec.json.decode(payload, type=dict[str, Any])
+    except ValueError:
+        fields = {}
+
+    def name(key: str) -> str | None:
+        value = fields.get(key)
+        return value if isinstance(value, str) and 0 < len(value) <= _LONGEST_NAME else None
+
+    return BadCommand(id=name("id"), sender=name("sender"), ref=name("ref"), reason=reason)
+
+
+def reply(command_id: str | None, refusal: str | None) -> bytes:
+    outcome = {"ok": False, "error": refusal} if refusal else {"ok": True}
+    return msgspec.json.encode({"id": command_id, **outcome})

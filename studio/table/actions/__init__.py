@@ -1,0 +1,88 @@
+"""What staff can do: who may take an action, and how an override is put on the record."""
+
+from collections.abc import Callable
+
+from studio.games.game import Json
+from studio.table import events as ev
+from studio.table.actions import routine, rulings
+from studio.table.actions.offers import offered
+from studio.table.apply.round import apply_to_round
+from studio.table.draft import Draft, Refused
+from studio.table.entry import Secret
+from studio.table.inputs import Action
+from studio.table.state import Round, Table
+
+# An override's reason is public, so it is picked from this list. Free text goes in its `note`.
+REASONS = (
+    "missed-scan",
+    "wrong-read",
+    "dealer-error",
+    "card-exposed",
+    "damaged-cards",
+    "device-fault",
+    "server-fault",
+    "integrity",
+    "checked-on-video",
+    "commissioning",
+    "other",
+)
+NEEDS_SECOND = ("correct", "void-settled")
+
+HANDLERS: dict[str, Callable[[Draft, Action], None]] = routine.HANDLERS | rulings.HANDLERS
+
+
+def take_action(draft: Draft, action: Action) -> None:
+    table, details = draft.table, action.details
+    way = next((way for way in offered(table) if way.action == action.name), None)
+    if not way or (details.hold is not None and (not table.hold or table.hold.id != details.hold)):
+        raise Refused("not-now")
+    if not action.by.may_act_as(way.role):
+        raise Refused(f"needs-{way.role}")
+    if way.role == "supervisor" and details.reason not in REASONS:
+        raise Refused("needs-reason")
+    second = action.second
+    if action.name in NEEDS_SECOND and (not second or second.id == action.by.id):
+        raise Refused("needs-second-person")
+    if action.name in rulings.HANDLERS:
+        _record_override(draft, action)
+    HANDLERS[action.name](draft, action)
+
+
+def _record_override(draft: Draft, action: Action) -> None:
+    """Tries the action first, so that the record of it comes before the signature."""
+    trial = Draft(draft.state, draft.moment)
+    HANDLERS[action.name](trial, action)
+    table = draft.table
+    before = rulings.settled_round(draft, action) if action.name in NEEDS_SECOND else table.live
+    after = before
+    for entry in trial.entries:
+        if after and entry.round == after.id:
+            after = apply_to_round(after, entry, table.game_name)
+    override = ev.OverrideRecorded(
+        action.name,
+        action.by.id,
+        action.details.reason or (table.hold.reason if table.hold else "other"),
+        _picture(table, before),
+        _picture(trial.table, after),
+        action.second.id if action.second else None,
+    )
+    note = action.details.note
+    draft.emit(override, Secret(note=note) if note else None, of=before)
+
+
+def _picture(table: Table, round_: Round | None) -> Json:
+    picture: Json = {"test": table.test, "manual": table.manual, "waiting": len(table.waiting)}
+    if table.shoe:
+        picture |= {"shoe": table.shoe.number, "cards_left": table.cards_left}
+    if round_:
+        hands = round_.felt.hands().items()
+        picture |= {
+            "round": round_.ending or "in-play",
+            "revision": round_.revision,
+            "hands": {
+                place.to + ("/2" if place.hand == 2 else ""): [laid.card for laid in cards]
+                for place, cards in hands
+            },
+            "pocket": round_.felt.pocket,
+        }
+    return picture

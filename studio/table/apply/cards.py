@@ -1,0 +1,121 @@
+"""What events do to the ledger of cards: the batch, the shoe, and the cards set aside."""
+
+from msgspec.structs import replace
+
+from studio.games.felt import Drawn, Felt
+from studio.table import events as ev
+from studio.table.entry import Entry
+from studio.table.state import Batch, Ending, Shoe, Table, Waiting
+
+UNREADABLE = ("garbled", "unknown-code", "stale")
+
+
+def pickup_order(felt: Felt) -> tuple[int, ...]:
+    """The rack from the bottom: the dealer's hand, then the others against the dealing order."""
+    hands = felt.hands()
+    dealing_order = list(dict.fromkeys(place.to for place in hands))
+    places = sorted(hands, key=lambda p: (dealing_order.index(p.to), p.hand), reverse=True)
+    return tuple(laid.id for place in places for laid in hands[place])
+
+
+def apply_to_cards(table: Table, entry: Entry) -> Table:
+    if table.shoe and (shoe := _apply_to_shoe(table.shoe, table, entry)) is not table.shoe:
+        table = replace(table, shoe=shoe)
+    match entry.event:
+        case ev.CardRecorded(held=held) | ev.CardDropped(held):
+            return _placed(table, held)
+        case ev.CardCounted(_, held):
+            return replace(_placed(table, held), counted=table.counted + 1)
+        case ev.CardSetAside(source):
+            waiting = (*table.waiting, Waiting(entry.seq, None, source))
+            return replace(table, waiting=waiting, misread=False)
+        case ev.CardKept(held):
+            waiting = tuple(replace(w, kept=True) if w.id == held else w for w in table.waiting)
+            return replace(table, waiting=waiting)
+        case ev.FeltChanged(spare=spare) if table.live and table.live.id == entry.round:
+            returned = (Waiting(drawn.id, drawn.card, drawn.source) for drawn in spare)
+            return replace(table, waiting=(*returned, *table.waiting))
+        case ev.RoundResult() | ev.RoundSkipped():
+            return replace(table, waiting=tuple(replace(w, kept=False) for w in table.waiting))
+        case ev.ScanRefused(reason) if reason in UNREADABLE and table.deals_cards:
+            return replace(table, misread=True)
+        case ev.RoundOpened():
+            return replace(table, misread=False)
+        case ev.ShoeInspected():
+            return replace(table, inspected_day=table.day)
+        case ev.BatchOpened(batch, colour, pre_shuffled):
+            return replace(table, batch=Batch(batch, colour, entry.wall, pre_shuffled), counted=0)
+        case ev.BatchChecked() if table.batch:
+            return replace(table, batch=replace(table.batch, checked=True), counted=0)
+        case ev.BatchReturned() if table.batch:
+            return replace(table, batch=replace(table.batch, checked=False))
+        case ev.BatchRetired():
+            return replace(table, batch=None)
+        case ev.CountRestarted():
+            return replace(table, counted=0)
+        case ev.ShoeStarted(number, _, cards):
+            return replace(table, shoes=number, shoe=Shoe(number, cards), history=(), misread=False)
+        case ev.ShoeClosed():
+            return replace(table, shoe=None, counted=0)
+    return table
+
+
+def _placed(table: Table, held: int | None) -> Table:
+    if held is None and not table.misread:
+        return table
+    return replace(table, waiting=tuple(w for w in table.waiting if w.id != held), misread=False)
+
+
+def _apply_to_shoe(shoe: Shoe, table: Table, entry: Entry) -> Shoe:
+    live = table.live if table.live and table.live.id == entry.round else None
+    match entry.event:
+        case ev.CardDealt(card=card, source=source):
+            return replace(shoe, drawn=(*shoe.drawn, Drawn(entry.seq, card, source)))
+        case ev.CardRevealed(of, card) if live:
+            drawn = tuple(Drawn(of, card, d.source) if d.id == of else d for d in shoe.drawn)
+            return replace(shoe, drawn=drawn)
+        case ev.RoundResult() | ev.RoundVoided() if live:
+            return replace(shoe, rack=shoe.rack + pickup_order(live.felt), rounds=shoe.rounds + 1)
+        case ev.RoundOpened() if shoe.ending:
+            ending = replace(shoe.ending, rounds_left=shoe.ending.rounds_left - 1)
+            return replace(shoe, ending=ending)
+        case ev.CardBurned(card=card, source=source, why=why):
+            owed = list(shoe.burns_owed)
+            if why in owed:
+                owed.remove(why)
+            return replace(
+                shoe,
+                drawn=(*shoe.drawn, Drawn(entry.seq, card, source)),
+                burned=(*shoe.burned, entry.seq),
+                rack=(*shoe.rack, entry.seq),
+                burns_owed=tuple(owed),
+            )
+        case ev.BurnOrdered(count, why):
+            return replace(shoe, burns_owed=shoe.burns_owed + (why,) * count)
+        case ev.FeltChanged(shoe=shoe.number) as change:
+            return _mended(shoe, change, in_play=live is not None)
+        case ev.CutCardSeen():
+            return replace(shoe, cut_card_seen=True)
+        case ev.ShoeEnding(reason, rounds_left, count):
+            return replace(shoe, ending=Ending(reason, rounds_left, count))
+        case ev.ShoeReshuffled():
+            drawn = tuple(d for d in shoe.drawn if d.id not in shoe.rack)
+            return replace(shoe, drawn=drawn, burned=(), rack=(), burns_owed=())
+    return shoe
+
+
+def _mended(shoe: Shoe, change: ev.FeltChanged, in_play: bool) -> Shoe:
+    """A spare card of a round in play is set aside; after the round it is in the rack."""
+    gone = {*change.dropped, *(spare.id for spare in change.spare if in_play)}
+    known = {drawn.id for drawn in shoe.drawn}
+    entered = [
+        Drawn(card.id, card.card, card.source)
+        for card in (*change.cards, *change.spare)
+        if card.id not in known and card.id not in gone
+    ]
+    rack = [card_id for card_id in shoe.rack if card_id not in gone]
+    return replace(
+        shoe,
+        drawn=(*(drawn for drawn in shoe.drawn if drawn.id not in gone), *entered),
+        rack=(*rack, *(drawn.id for drawn in entered if not in_play)),
+    )

@@ -1,0 +1,120 @@
+"""What events do to one round. A past round is rebuilt from its own events alone."""
+
+from msgspec.structs import replace
+
+from studio.games.felt import VOID, WHOLE_TABLE, Laid, Place, seat
+from studio.games.steps import PEEKED_NO, PEEKED_YES
+from studio.table import events as ev
+from studio.table.entry import Entry, ms
+from studio.table.state import OpenWindow, Question, Round, RoundSpin, Table, load_game
+
+# A wheel's counter wraps, and starts again at power-up: after this long it proves nothing.
+_COUNTER_TRUSTED_SECONDS = 300
+
+
+def opened_round(table: Table, entry: Entry, event: ev.RoundOpened) -> Round:
+    assert entry.round is not None
+    return Round(
+        id=entry.round,
+        number=event.number,
+        rules=table.rules_json,
+        test=entry.test,
+        shoe=event.shoe,
+        shut_at=entry.at + ms(event.seconds),
+        spin=RoundSpin(table.wheel.spin, table.wheel.phase) if table.wheel else RoundSpin(),
+    )
+
+
+def apply_to_round(round_: Round, entry: Entry, game_name: str) -> Round:
+    felt = round_.felt
+    match entry.event:
+        case ev.CardDealt() as dealt:
+            laid = Laid(entry.seq, dealt.card, dealt.source, Place(dealt.to, dealt.hand))
+            return replace(round_, felt=felt.lay(laid))
+        case ev.CardRevealed(of, card):
+            return replace(round_, felt=felt.turn_up(of, card))
+        case ev.FeltChanged(cards=cards):
+            return replace(round_, felt=replace(felt, cards=cards))
+        case ev.BetsClosed(needs_lock=True):
+            return replace(round_, closed_at=entry.at)
+        case ev.BetsClosed():
+            return _lock(replace(round_, closed_at=entry.at), entry.at)
+        case ev.BetsLocked(seats, sender):
+            with_seats = replace(round_, felt=replace(felt, seats=seats), lock_sender=sender)
+            return _lock(with_seats, entry.at)
+        case ev.DecisionAsked(number, hand, options, _, seconds, on_timeout):
+            deadline = entry.at + ms(seconds)
+            question = Question(entry.seq, seat(number, hand), options, on_timeout, deadline)
+            return replace(round_, questions=(*round_.questions, question))
+        case ev.DecisionMade(_, number, hand, action):
+            return _answer(round_, seat(number, hand), action)
+        case ev.HandVoided(number, hand):
+            return _answer(round_, seat(number, hand), VOID)
+        case ev.WindowOpened(closes_at, seconds):
+            return replace(round_, window=OpenWindow(entry.at + ms(seconds), closes_at))
+        case ev.WindowClosed() as closed:
+            name = closed.type.removesuffix(".closed")
+            return replace(round_, window=None, felt=felt.act(WHOLE_TABLE, name))
+        case ev.DealerPeeked(yes):
+            return replace(round_, felt=felt.act(WHOLE_TABLE, PEEKED_YES if yes else PEEKED_NO))
+        case ev.StepDone(step):
+            return replace(round_, felt=felt.act(WHOLE_TABLE, step))
+        case ev.PocketRead(pocket, source):
+            spin = replace(round_.spin, source=source)
+            return replace(round_, felt=replace(felt, pocket=pocket), spin=spin)
+        case ev.Settlement(revision=revision, result=result):
+            ended = round_ if round_.ending else replace(round_, ended_at=entry.at)
+            return replace(ended, ending="result", revision=revision, result=result)
+        case ev.RoundVoided(revision):
+            ended = replace(_paused(round_), ending="void", ended_at=entry.at)
+            return replace(ended, revision=revision, result=None)
+        case ev.RoundSkipped():
+            return replace(round_, ending="skipped", ended_at=entry.at)
+        case ev.TableHeld() | ev.ServerLost() | ev.TableStarted():
+            round_ = _paused(round_)
+    if round_.spin.landed is None and (game := load_game(game_name, round_.rules)).wheel:
+        drop_ms = ms(game.rules.ball_drop_seconds)
+        return replace(round_, spin=_apply_to_spin(round_.spin, entry, drop_ms))
+    return round_
+
+
+def _lock(round_: Round, at: int) -> Round:
+    return replace(round_, locked=True, shut_at=min(round_.shut_at, at))
+
+
+def _paused(round_: Round) -> Round:
+    return replace(round_, questions=(), window=None)
+
+
+def _answer(round_: Round, place: Place, action: str) -> Round:
+    questions = tuple(question for question in round_.questions if question.place != place)
+    return replace(round_, questions=questions, felt=round_.felt.act(place, action))
+
+
+def _apply_to_spin(spin: RoundSpin, entry: Entry, drop_ms: int) -> RoundSpin:
+    unseen = entry.at - 1 if spin.safe_until is None else spin.safe_until
+    match entry.event:
+        case ev.WheelChanged("spinning", counter) if spin.respin_owed:
+            return RoundSpin(counter, "spinning", launched=True)
+        case ev.WheelChanged("ready" | "spinning" as phase, counter) if (
+            spin.counter in (counter, None) and not spin.respin_owed
+        ):
+            launched = spin.launched or phase == "spinning"
+            return replace(spin, counter=counter, phase=phase, launched=launched, safe_until=None)
+        case ev.WheelChanged("closing", spin.counter):
+            signalled = spin.phase == "spinning"
+            safe_until = entry.at + drop_ms if signalled else unseen
+            return replace(spin, phase="closing", safe_until=safe_until)
+        case ev.WheelChanged(phase):
+            return replace(spin, phase=phase, safe_until=min(unseen, entry.at))
+        case ev.BallLanded(source, recovered):
+            landed = replace(spin, landed=entry.seq, safe_until=min(unseen, entry.at))
+            return replace(landed, source=source, recovered=recovered or spin.recovered)
+        case ev.NoSpinCalled():
+            return replace(spin, respin_owed=True)
+        case ev.DeviceLost():
+            return replace(spin, phase=None, safe_until=unseen)
+        case ev.TableStarted(seconds) | ev.DeviceBack(_, seconds):
+            doubtful = spin.recovered or not 0 <= seconds <= _COUNTER_TRUSTED_SECONDS
+            return replace(spin, phase=None, safe_until=unseen, recovered=doubtful)
+    return spin

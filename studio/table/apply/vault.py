@@ -1,0 +1,70 @@
+"""What events do to the secrets."""
+
+from msgspec.structs import replace
+
+from studio.table import events as ev
+from studio.table.entry import Entry, Secret
+from studio.table.state import Shoe, Table, Vault
+
+
+def apply_to_vault(vault: Vault, before: Table, entry: Entry) -> Vault:
+    if entry.secret:
+        vault = _keep(vault, entry, entry.secret)
+    match entry.event:
+        case ev.CardRecorded(held=int(held)) | ev.CardCounted(_, int(held)):
+            return _forget_unless_committed(vault, held)
+        case ev.CardDropped(held):
+            serials = {serial: seq for serial, seq in vault.serials.items() if seq != held}
+            return replace(_forget_unless_committed(vault, held), serials=serials)
+        case ev.CardRevealed(of) | ev.HoldEnded(of):
+            return _forget(vault, of)
+        case ev.RoundOpened() if before.round and before.round.spin.landed:
+            return _forget(vault, before.round.spin.landed)
+        case ev.TableStarted():
+            return replace(vault, sighting=None)
+        case ev.CountRestarted():
+            return replace(vault, tally=())
+        case ev.BatchOpened():
+            return replace(vault, tally=(), spare_serials=(), earlier_orders=())
+        case ev.BatchChecked() if vault.tally:
+            return replace(vault, tally=(), earlier_orders=(vault.tally,))
+        case ev.ShoeReshuffled():
+            return replace(vault, serials={})
+        case ev.ShoeClosed() if before.shoe:
+            orders = _orders(vault, before.shoe)
+            return replace(vault, earlier_orders=orders, tally=(), serials={}, suspicion=None)
+    return vault
+
+
+def _keep(vault: Vault, entry: Entry, secret: Secret) -> Vault:
+    if secret.sighting:
+        vault = replace(vault, sighting=secret.sighting)
+    match entry.event:
+        case ev.CardCounted() if secret.card:
+            return replace(vault, tally=(*vault.tally, secret.card))
+        case ev.CardSwapped() if secret.serial:
+            return replace(vault, spare_serials=(*vault.spare_serials, secret.serial))
+        case ev.TableHeld() if secret.finding:
+            return replace(vault, suspicion=secret.finding)
+        case ev.CardRecorded() | ev.CardSetAside() | ev.BallLanded() | ev.TableHeld():
+            if secret.serial:
+                vault = replace(vault, serials=vault.serials | {secret.serial: entry.seq})
+            if secret.card or secret.pocket is not None:
+                return replace(vault, secrets=vault.secrets | {entry.seq: secret})
+    return vault
+
+
+def _forget(vault: Vault, seq: int) -> Vault:
+    return replace(vault, secrets={s: secret for s, secret in vault.secrets.items() if s != seq})
+
+
+def _forget_unless_committed(vault: Vault, seq: int) -> Vault:
+    """Every commitment is opened in the end, even one whose card was moved by a mend."""
+    return vault if seq in vault.secrets and vault.secrets[seq].salt else _forget(vault, seq)
+
+
+def _orders(vault: Vault, shoe: Shoe) -> tuple[tuple[str, ...], ...]:
+    """How the cards lie if nobody shuffles them: as they were dealt, or as they were racked."""
+    faces = {drawn.id: vault.face(drawn) for drawn in shoe.drawn}
+    racked = tuple(faces[card_id] for card_id in shoe.rack if card_id in faces)
+    return tuple(faces.values()) + vault.tally, racked

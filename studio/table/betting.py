@@ -1,0 +1,74 @@
+"""A round's two ends: opening and closing its bets, and its result or void."""
+
+import msgspec
+
+from studio.games.felt import Felt
+from studio.table import events as ev
+from studio.table.draft import Draft, Refused
+from studio.table.inputs import Lock
+from studio.table.state import Round, load_game
+
+
+def open_round(draft: Draft) -> None:
+    table = draft.table
+    number = table.round.number + 1 if table.round else 1
+    seconds = table.rules.betting_seconds
+    # The random part keeps ids apart even if a table starts again with an empty journal.
+    round_id = f"{number}-{draft.random_hex()[:16]}"
+    shoe = table.shoe.number if table.shoe else None
+    dealer = table.dealer.id if table.dealer else None
+    opened = ev.RoundOpened(number, draft.time_in(seconds), seconds, shoe, dealer)
+    draft.emit_in(round_id, table.test, opened)
+
+
+def close_bets(draft: Draft, reason: str) -> None:
+    live = draft.table.live
+    if live and live.closed_at is None:
+        draft.emit(ev.BetsClosed(reason, needs_lock=draft.table.rules.require_server))
+
+
+def close_bets_if_due(draft: Draft) -> None:
+    if draft.table.live and draft.moment.at >= draft.table.live.shut_at:
+        close_bets(draft, "timer")
+
+
+def lock(draft: Draft, command: Lock) -> None:
+    close_bets_if_due(draft)
+    live, seat_count = draft.table.live, draft.table.game.seats
+    if not live or live.id != command.round:
+        raise Refused("stale: that round is not in play")
+    if live.closed_at is None:
+        raise Refused("early: bets are still open; lock after bets.closed")
+    if live.lock_sender is not None:
+        raise Refused("stale: the round is locked already")
+    if seat_count and command.seats is None:
+        raise Refused("malformed: this game needs `seats`; send [] if nobody has bet")
+    seats = tuple(sorted(command.seats or ())) if seat_count else ()
+    if len(set(seats)) != len(seats) or not all(1 <= seat <= seat_count for seat in seats):
+        raise Refused(f"malformed: `seats` takes each of 1 to {seat_count} at most once")
+    draft.emit(ev.BetsLocked(seats, command.sender or "", command.ref))
+
+
+def settle(draft: Draft, round_: Round, felt: Felt, correcting: str | None = None) -> None:
+    game = load_game(draft.table.game_name, round_.rules)
+    result = msgspec.to_builtins(game.result(felt))
+    sources = tuple(sorted({laid.source for laid in felt.cards} or {round_.spin.source}))
+    revision = round_.revision + 1
+    if correcting:
+        corrected = ev.RoundCorrected(
+            revision=revision, sources=sources, result=result, reason=correcting
+        )
+        _signed(draft, round_, corrected)
+    else:
+        _signed(draft, round_, ev.RoundResult(revision=revision, sources=sources, result=result))
+
+
+def void(draft: Draft, round_: Round, reason: str) -> None:
+    if not round_.ending:
+        close_bets(draft, "void")
+    _signed(draft, round_, ev.RoundVoided(round_.revision + 1, reason))
+
+
+def _signed(draft: Draft, round_: Round, outcome: ev.Event) -> None:
+    draft.emit(outcome, of=round_)
+    draft.emit(ev.ChainSigned(), of=round_)

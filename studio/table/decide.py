@@ -1,0 +1,137 @@
+"""The core's one way in."""
+
+from msgspec import Struct
+
+from studio.table import betting, decisions, holds, integrity, scans, shoe, wheel
+from studio.table import events as ev
+from studio.table import inputs as inp
+from studio.table.actions import HANDLERS, take_action
+from studio.table.draft import Draft, Refused
+from studio.table.entry import Entry
+from studio.table.flow import advance
+from studio.table.state import State
+
+SOFTWARE_ERROR = "software-error"
+REFUSALS = (ev.ScanRefused, ev.CommandRefused, ev.ActionRefused)
+
+
+class Outcome(Struct, frozen=True):
+    """`state` is the old state with `entries` applied. `refusal` is why the input was not taken."""
+
+    entries: list[Entry]
+    state: State
+    refusal: str | None
+
+
+def decide(state: State, input_: inp.Input, moment: inp.Moment) -> Outcome:
+    draft = Draft(state, moment)
+    try:
+        _take(draft, input_)
+    except Refused as refused:
+        draft = Draft(state, moment)
+        draft.emit(_refusal(input_, str(refused)))
+    events = [entry.event for entry in draft.entries]
+    refusal = next((event.reason for event in events if isinstance(event, REFUSALS)), None)
+    advance(draft)
+    return Outcome(draft.entries, draft.state, refusal)
+
+
+def _take(draft: Draft, input_: inp.Input) -> None:
+    match input_:
+        case inp.Tick():
+            pass
+        case inp.Scan():
+            scans.take_scan(draft, input_)
+        case inp.Decision():
+            decisions.answer(draft, input_)
+        case inp.Lock():
+            betting.lock(draft, input_)
+        case inp.Action():
+            take_action(draft, input_)
+        case inp.WheelReport():
+            wheel.take_status(draft, input_)
+        case inp.PocketReport():
+            wheel.take_pocket(draft, input_)
+        case inp.NoSpinReport(source, reason):
+            wheel.no_spin(draft, reason, source)
+        case inp.Witness():
+            scans.take_witness(draft, input_)
+        case inp.CutCardScan(source):
+            scans.require_cards_in_use(draft)
+            shoe.cut_card(draft, source)
+        case inp.JokerScan():
+            _take_joker(draft)
+        case inp.BadScan() | inp.BadCommand() | inp.BadAction():
+            raise Refused(input_.reason)
+        case inp.Link():
+            _take_link(draft, input_)
+        case inp.Configure():
+            _configure(draft, input_)
+        case inp.Interrupted(reason):
+            draft.emit(ev.TableInterrupted(reason))
+            _check_felt(draft, reason)
+        case inp.Alarm(reason, active, device):
+            draft.alarm(reason, active, device)
+        case inp.Flood(source, count):
+            draft.emit(ev.FloodCounted(source, count))
+        case inp.Roster(roles, digest) if digest != draft.table.staff_digest:
+            draft.emit(ev.StaffChanged(roles, digest))
+
+
+def _refusal(input_: inp.Input, reason: str) -> ev.Event:
+    match input_:
+        case inp.Decision(id=id_, sender=sender, ref=ref, asked=asked, action=action):
+            return ev.CommandRefused(reason, id_, sender, ref, asked, action)
+        case inp.Command(id=id_, sender=sender, ref=ref):
+            return ev.CommandRefused(reason, id_, sender, ref)
+        case inp.Action(name, by):
+            return ev.ActionRefused(reason, name if name in HANDLERS else "unknown", by.id)
+        case inp.BadAction(name, by_id):
+            return ev.ActionRefused(reason, name, by_id)
+    assert isinstance(input_, inp.FromDevice)
+    return ev.ScanRefused(reason, input_.source)
+
+
+def _take_joker(draft: Draft) -> None:
+    scans.require_cards_in_use(draft)
+    if not draft.table.shoe:
+        raise Refused("joker")  # new decks come with them; the check is where they are taken out
+    integrity.hold_foreign(draft, "joker")
+
+
+def _take_link(draft: Draft, link: inp.Link) -> None:
+    table = draft.table
+    if link.fault and link.source not in table.down:
+        draft.emit(ev.DeviceLost(link.source, link.fault))
+        betting.close_bets(draft, "device-lost")
+    elif not link.fault and link.source in table.down:
+        blind_ms = draft.moment.at - table.down[link.source]
+        draft.emit(ev.DeviceBack(link.source, blind_ms / 1000))
+        _check_felt(draft, "device-back")
+
+
+def _check_felt(draft: Draft, why: str) -> None:
+    """Cards drawn while we were not reading were never seen. A wheel's counter tells its own."""
+    betting.close_bets(draft, why)
+    if why == SOFTWARE_ERROR:
+        holds.hold(draft, "supervisor-called", detail={"why": why})
+    elif draft.table.live and draft.table.deals_cards:
+        holds.hold(draft, "check-felt", detail={"why": why})
+
+
+def _configure(draft: Draft, config: inp.Configure) -> None:
+    table = draft.table
+    if config.why == "start":
+        down_ms = draft.moment.wall - table.wall if table.seq else 0
+        draft.emit(ev.TableStarted(down_ms / 1000))
+    draft.emit(
+        ev.TableConfigured(
+            config.why, table.game_name, config.rules, config.software, config.public_key
+        )
+    )
+    if not table.seq:
+        draft.emit(ev.RulesChanged(config.rules))
+        if draft.table.rules.start_open:
+            draft.emit(ev.TableOpened())
+    if config.why == "start":
+        _check_felt(draft, "restart")

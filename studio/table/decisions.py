@@ -1,0 +1,76 @@
+"""Players' questions and timed windows.
+
+Neither runs out unless a game server was heard after its deadline, so that nobody loses a
+turn to an outage that has not been noticed yet.
+"""
+
+from studio.games.steps import Ask, Window
+from studio.table import events as ev
+from studio.table.draft import Draft, Refused
+from studio.table.entry import ms
+from studio.table.inputs import Decision
+from studio.table.state import Question, Table
+
+_WINDOW_EVENTS = {
+    "insurance": (ev.InsuranceOpened, ev.InsuranceClosed),
+    "play": (ev.PlayOpened, ev.PlayClosed),
+}
+
+
+def last_chance(table: Table, question: Question) -> int:
+    return question.deadline + ms(table.card_rules.grace_seconds)
+
+
+def _heard_since(draft: Draft, at: int) -> bool:
+    return draft.moment.heard_at is not None and draft.moment.heard_at >= at
+
+
+def ask(draft: Draft, step: Ask) -> None:
+    if not draft.table.server_alive:
+        return
+    for question in draft.round.questions:
+        run_out = draft.moment.at >= last_chance(draft.table, question)
+        if run_out and _heard_since(draft, question.deadline):
+            _decide(draft, question, question.on_timeout, None)
+            return
+    asked = {question.place for question in draft.round.questions}
+    seconds = draft.table.card_rules.decision_seconds
+    for choice in step.choices:
+        if choice.place not in asked:
+            seat, hand, deadline = choice.place.seat, choice.place.hand, draft.time_in(seconds)
+            assert seat and hand
+            draft.emit(
+                ev.DecisionAsked(seat, hand, choice.options, deadline, seconds, choice.on_timeout)
+            )
+
+
+def answer(draft: Draft, command: Decision) -> None:
+    questions = draft.table.live.questions if draft.table.live else ()
+    question = next((q for q in questions if q.asked == command.asked), None)
+    if not question:
+        raise Refused("stale: that question is not open")
+    if draft.moment.at > last_chance(draft.table, question):
+        raise Refused("stale: the time for that question is up")
+    if command.action not in question.options:
+        raise Refused(f"not allowed: the options are {', '.join(question.options)}")
+    _decide(draft, question, command.action, command)
+
+
+def _decide(draft: Draft, question: Question, action: str, command: Decision | None) -> None:
+    seat, hand = question.place.seat, question.place.hand
+    assert seat and hand
+    if command:
+        draft.emit(ev.DecisionMade(question.asked, seat, hand, action, command.sender, command.ref))
+    else:
+        draft.emit(ev.DecisionMade(question.asked, seat, hand, action, timed_out=True))
+
+
+def run_window(draft: Draft, step: Window) -> None:
+    opened, closed = _WINDOW_EVENTS[step.name]
+    window = draft.round.window
+    if not draft.table.server_alive:
+        return
+    if not window:
+        draft.emit(opened(draft.time_in(step.seconds), step.seconds))
+    elif _heard_since(draft, window.closes):
+        draft.emit(closed(window.closes_at))

@@ -1,0 +1,65 @@
+"""An event in its place in the record, with the part of it that must not be seen yet."""
+
+import hashlib
+from datetime import UTC, datetime, timedelta
+
+from msgspec import Struct
+
+from studio.games.felt import Pocket
+from studio.games.game import Json
+from studio.table.events import Event
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class Sighting(Struct, frozen=True):
+    """A scan, kept to tell whether the next one is the same card again."""
+
+    card: str
+    at: int
+    hidden: bool
+    serial: str | None = None
+
+
+class Secret(Struct, frozen=True, omit_defaults=True):
+    card: str | None = None
+    salt: str | None = None
+    pocket: Pocket | None = None
+    sighting: Sighting | None = None
+    serial: str | None = None
+    source: str | None = None
+    finding: str | None = None
+    note: str | None = None  # typed by staff, so it may name a hidden card
+    private: Json | None = None
+
+    def __repr__(self) -> str:
+        return "Secret(…)"
+
+
+class Entry(Struct, frozen=True):
+    """`at` is table time and `wall` is Unix time, both in milliseconds."""
+
+    seq: int
+    at: int
+    wall: int
+    event: Event
+    round: str | None = None
+    test: bool = False
+    secret: Secret | None = None
+
+
+def commitment(salt: str, card: str) -> str:
+    return hashlib.sha256(f"{salt}:{card}".encode()).hexdigest()
+
+
+def iso_time(wall: int) -> str:
+    moment = _EPOCH + timedelta(milliseconds=wall)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def wall_time(iso: str) -> int:
+    return (datetime.fromisoformat(iso) - _EPOCH) // timedelta(milliseconds=1)
+
+
+def ms(seconds: float) -> int:
+    return round(seconds * 1000)

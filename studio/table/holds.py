@@ -1,0 +1,154 @@
+"""Doubt is a state: every hold, the ways out of it, and when it ends by itself."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from studio.games.game import Json
+from studio.table import events as ev
+from studio.table.draft import Draft
+from studio.table.entry import Secret
+from studio.table.people import Role, Way
+from studio.table.situation import card_chore
+from studio.table.state import Hold, Table
+
+
+def _ways(role: Role, *actions: str | bool | None) -> list[Way]:
+    return [Way(action, role) for action in actions if isinstance(action, str)]
+
+
+def _dealer(*actions: str | bool | None) -> list[Way]:
+    return _ways("dealer", *actions)
+
+
+def _supervisor(*actions: str | bool | None) -> list[Way]:
+    return _ways("supervisor", *actions)
+
+
+def _void(table: Table) -> list[Way]:
+    return _supervisor("void" if table.live else None)
+
+
+def _repairs(table: Table) -> list[Way]:
+    """What a supervisor can do about a felt that is not as recorded."""
+    live = table.live
+    if not live:
+        settled = table.round is not None and table.round.ending == "result"
+        return _supervisor(settled and "correct", settled and "void-settled")
+    if not live.locked:
+        return _void(table)
+    if not table.deals_cards:
+        return _supervisor("key-in", "void")
+    mends = table.card_rules.missed_or_wrong_card == "mend" and bool(live.felt.cards)
+    return _supervisor(
+        "key-in",
+        mends and "mend",
+        mends and "rescan",
+        bool(live.felt.seats) and "void-hand",
+        "void",
+    )
+
+
+def _stray(ruling: str, table: Table) -> list[Way]:
+    """The dealer may follow the house's ruling; anything else is the supervisor's."""
+    return _dealer(ruling) + _supervisor("ignore-scan") + _repairs(table)
+
+
+def _exposed(table: Table) -> list[Way]:
+    if table.waiting:
+        return _dealer(table.card_rules.exposed_card) + _void(table)
+    return _dealer("resume") + _supervisor("key-in") + _void(table)
+
+
+def _in_round(table: Table, hold: Hold) -> bool:
+    return table.live is not None
+
+
+def _card_waits(table: Table, hold: Hold) -> bool:
+    return any(card.id == hold.of for card in table.waiting)
+
+
+class _Kind(Struct, frozen=True):
+    ways: Callable[[Table], list[Way]]
+    lasts: Callable[[Table, Hold], bool] = lambda table, hold: True
+
+
+KINDS = {
+    "no-lock": _Kind(_void, lambda table, hold: bool(table.live and not table.live.locked)),
+    "check-felt": _Kind(lambda table: _dealer("resume") + _repairs(table), _in_round),
+    "felt-differs": _Kind(lambda table: _dealer("resume") + _repairs(table)),
+    # A false shuffle is held under this name too: its own would tell everyone the next cards.
+    "supervisor-called": _Kind(lambda table: _supervisor("resume") + _repairs(table)),
+    "sources-disagree": _Kind(
+        lambda table: _supervisor("pick" if table.live else "resume") + _repairs(table)
+    ),
+    "double-read": _Kind(lambda table: _dealer("one-card", "two-cards"), _card_waits),
+    "early-card": _Kind(
+        lambda table: _supervisor(table.card_rules.card_during_bets != "void" and "play", "void"),
+        _in_round,
+    ),
+    "card-during-decision": _Kind(
+        lambda table: _stray(table.card_rules.card_during_decision, table), _card_waits
+    ),
+    "extra-card": _Kind(lambda table: _stray(table.card_rules.card_after_hand, table), _card_waits),
+    "exposed-card": _Kind(_exposed, lambda table, hold: table.shoe is not None),
+    "misplaced-card": _Kind(
+        lambda table: _dealer(table.card_rules.misplaced_card == "move" and "moved") + _void(table),
+        _in_round,
+    ),
+    "misdeal": _Kind(
+        lambda table: _supervisor(table.card_rules.misdeal != "void" and "play", "void"), _in_round
+    ),
+    "rescanning": _Kind(lambda table: _supervisor("rescan-done", "key-in", "void"), _in_round),
+    "foreign-card": _Kind(
+        lambda table: _supervisor(
+            "change-cards", table.card_rules.foreign_card == "remove" and "resume"
+        ),
+        lambda table, hold: table.shoe is not None,
+    ),
+    "shoe-empty": _Kind(
+        lambda table: _supervisor(
+            table.card_rules.shoe_runs_out == "reshuffle" and "reshuffle", "void"
+        ),
+        _in_round,
+    ),
+    "count-differs": _Kind(
+        lambda table: _dealer("recount") + _supervisor("change-cards"),
+        lambda table, hold: card_chore(table) in ("count", "check"),
+    ),
+    "recovered-result": _Kind(
+        lambda table: _supervisor("confirm-pocket", "key-in", "void"), _in_round
+    ),
+    "unknown-pocket": _Kind(_repairs, _in_round),
+}
+
+
+def ways_out(table: Table, reason: str) -> list[Way]:
+    return KINDS[reason].ways(table)
+
+
+def hold(
+    draft: Draft,
+    reason: str,
+    of: int | None = None,
+    detail: Json | None = None,
+    by: str | None = None,
+    secret: Secret | None = None,
+) -> None:
+    """Holds the table, unless it is held for this already."""
+    if not any((held.reason, held.of) == (reason, of) for held in draft.table.holds):
+        ways = tuple(ways_out(draft.table, reason))
+        draft.emit(ev.TableHeld(reason, ways, of, detail or {}, by), secret)
+
+
+def release(draft: Draft, ended: Hold, by: str | None = None) -> None:
+    if draft.table.holds == (ended,):
+        draft.emit(ev.TableResumed(ended.id, ended.reason, by, ways_out=()))
+    elif ended in draft.table.holds:
+        draft.emit(ev.HoldEnded(ended.id, ended.reason, by))
+
+
+def release_lapsed(draft: Draft) -> None:
+    for held in draft.table.holds:
+        if not KINDS[held.reason].lasts(draft.table, held):
+            release(draft, held)

@@ -1,0 +1,198 @@
+"""Everything that can reach the core."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from studio.games.felt import Pocket
+from studio.games.game import Json
+from studio.table.events import WheelPhase
+from studio.table.people import Person
+from studio.table.state import Round
+
+
+class Moment(Struct, frozen=True):
+    """The outside world when an input is handled.
+
+    `at` is table time in milliseconds: monotonic, and standing still while the daemon is down.
+    `heard_at` is the last heartbeat, or None while the broker is away. `may_open` is false
+    while the daemon could not tell the game servers of a new round promptly.
+    """
+
+    at: int
+    wall: int
+    entropy: bytes
+    heard_at: int | None = None
+    may_open: bool = True
+
+
+class Tick(Struct, frozen=True):
+    pass
+
+
+class Configure(Struct, frozen=True):
+    """`why` is "start" for the first input of every run."""
+
+    why: str
+    rules: Json
+    software: str
+    public_key: str
+
+
+class Roster(Struct, frozen=True):
+    roles: dict[str, str]
+    digest: str
+
+
+class Interrupted(Struct, frozen=True):
+    """The daemon could not do its job for a while, so the felt may have moved on."""
+
+    reason: str
+
+
+class Alarm(Struct, frozen=True):
+    reason: str
+    active: bool
+    device: str | None = None
+
+
+class Flood(Struct, frozen=True):
+    source: str
+    count: int
+
+
+class FromDevice(Struct, frozen=True):
+    source: str
+
+
+class Link(FromDevice, frozen=True):
+    """`fault` is None when the device is being read."""
+
+    fault: str | None
+
+
+class Scan(FromDevice, frozen=True):
+    """`at` is when it reached the link. `distinct` says that it cannot be a bounce."""
+
+    card: str
+    at: int
+    distinct: bool = False
+    serial: str | None = None
+    batch: str | None = None
+
+
+class BadScan(FromDevice, frozen=True):
+    reason: str
+
+
+class JokerScan(FromDevice, frozen=True):
+    pass
+
+
+class CutCardScan(FromDevice, frozen=True):
+    pass
+
+
+class Witness(FromDevice, frozen=True):
+    """A second source's reading of the card that was dealt last."""
+
+    card: str
+
+
+class WheelReport(FromDevice, frozen=True):
+    phase: WheelPhase
+    spin: int | None = None
+    previous_spin: int | None = None
+    previous_pocket: Pocket | None = None
+
+
+class PocketReport(FromDevice, frozen=True):
+    pocket: Pocket
+    spin: int | None = None
+
+
+class NoSpinReport(FromDevice, frozen=True):
+    reason: str
+
+
+class Command(Struct, frozen=True, kw_only=True):
+    """From a game server. No command can do what needs a member of staff."""
+
+    id: str | None
+    sender: str | None
+    ref: str | None = None
+
+
+class Lock(Command, frozen=True, kw_only=True):
+    round: str
+    seats: tuple[int, ...] | None = None
+
+
+class Decision(Command, frozen=True, kw_only=True):
+    asked: int
+    action: str
+
+
+class BadCommand(Command, frozen=True, kw_only=True):
+    reason: str
+
+
+class Edit(Struct, frozen=True, forbid_unknown_fields=True):
+    """`position` counts the round's cards in dealing order, from 1."""
+
+    op: Literal["insert", "replace", "remove"]
+    position: int
+    card: str | None = None
+
+
+class Details(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """What an action needs beyond its name. `hold` guards against a tap on a stale screen."""
+
+    hold: int | None = None
+    reason: str | None = None
+    note: str | None = None
+    card: str | None = None
+    serial: str | None = None
+    pocket: Pocket | None = None
+    edits: tuple[Edit, ...] = ()
+    seat: int | None = None
+    hand: int = 1
+    source: str | None = None
+    batch: str | None = None
+    colour: str | None = None
+    error_burn: bool = True
+
+
+class Action(Struct, frozen=True):
+    """A tap by someone whom the daemon has identified.
+
+    `past` is the settled round to correct or void, if it is not the table's latest.
+    """
+
+    name: str
+    by: Person
+    details: Details = Details()
+    second: Person | None = None
+    past: Round | None = None
+
+
+class BadAction(Struct, frozen=True):
+    """A tap or sign-in that the daemon refused before it reached the core."""
+
+    name: str
+    by: str
+    reason: str
+
+
+Input = (
+    Tick
+    | Configure
+    | Roster
+    | Interrupted
+    | Alarm
+    | Flood
+    | FromDevice
+    | Command
+    | Action
+    | BadAction
+)

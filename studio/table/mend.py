@@ -1,0 +1,95 @@
+"""Changes the cards of a round, in play or settled, by a supervisor's ruling."""
+
+from msgspec.structs import replace
+
+from studio.games.cards import parse_card
+from studio.games.felt import Drawn, Felt, Laid
+from studio.games.game import Json
+from studio.table import events as ev
+from studio.table import integrity
+from studio.table.draft import Draft, Refused
+from studio.table.flow import RESULT_CONFIRMED
+from studio.table.inputs import Edit
+from studio.table.placing import InHand, recorded
+from studio.table.redeal import Redeal, redeal
+from studio.table.state import Round, load_game
+
+MANUAL = "manual"
+
+
+def keyed_card(text: str | None) -> str:
+    try:
+        return parse_card(text or "")
+    except ValueError:
+        raise Refused("no-card-named") from None
+
+
+def sequence_of(draft: Draft, round_: Round) -> list[Drawn]:
+    return [Drawn(laid.id, draft.face(laid), laid.source) for laid in round_.felt.cards]
+
+
+def edited(sequence: list[Drawn], edits: tuple[Edit, ...], source: str = MANUAL) -> list[Drawn]:
+    """Cards that are not on the record yet get negative ids."""
+    sequence = list(sequence)
+    for number, edit in enumerate(edits, start=1):
+        if not 1 <= edit.position <= len(sequence) + (edit.op == "insert"):
+            raise Refused("no-such-card")
+        new = [] if edit.op == "remove" else [Drawn(-number, keyed_card(edit.card), source)]
+        sequence[edit.position - 1 : edit.position - (edit.op == "insert")] = new
+    return sequence
+
+
+def plan(draft: Draft, round_: Round, sequence: list[Drawn]) -> Redeal:
+    """Refuses a change to cards on which somebody has already acted."""
+    game = load_game(draft.table.game_name, round_.rules)
+    before = redeal(game, round_.felt, sequence_of(draft, round_))
+    after = redeal(game, round_.felt, sequence)
+    orphaned = any(act.action != RESULT_CONFIRMED for act in after.unused)
+    misled = any(basis not in before.bases for basis in after.bases)
+    if orphaned or (misled and game.rules.acted_on_wrong_card == "void"):
+        raise Refused("acted-on-wrong-card")
+    return after
+
+
+def mend(draft: Draft, round_: Round, sequence: list[Drawn]) -> Felt:
+    planned = plan(draft, round_, sequence)
+    faces = {drawn.id: drawn.card or "" for drawn in sequence}
+    was = {laid.id: laid for laid in round_.felt.cards}
+
+    def enter(card: Drawn, shown: bool) -> int:
+        fields, secret = recorded(draft, InHand(faces[card.id], card.source), shown)
+        return draft.emit(ev.CardEntered(**fields), secret, of=round_)
+
+    def lay(laid: Laid) -> Laid:
+        old = was.get(laid.id)
+        if not old or (old.card and not laid.card):
+            return replace(laid, id=enter(laid, shown=bool(laid.card)))
+        if laid.card and not old.card:
+            draft.reveal(laid.id)
+        return laid
+
+    def spare(card: Drawn) -> Drawn:
+        if old := was.get(card.id):
+            return Drawn(old.id, old.card, old.source)
+        settled = round_.ending is not None
+        return Drawn(enter(card, shown=settled), card.card if settled else None, card.source)
+
+    felt = replace(planned.felt, cards=tuple(map(lay, planned.felt.cards)))
+    spares = tuple(map(spare, planned.spare))
+    dropped = tuple(sorted(was.keys() - {card.id for card in (*felt.cards, *spares)}))
+    draft.emit(ev.FeltChanged(hands_of(felt), felt.cards, round_.shoe, spares, dropped), of=round_)
+    integrity.check_copies(draft)
+    return felt
+
+
+def hands_of(felt: Felt) -> list[Json]:
+    """A face-down card is null; `seqs` names the event that recorded or hid each card."""
+    return [
+        {
+            "to": place.to,
+            **({"hand": place.hand} if place.hand else {}),
+            "cards": [laid.card for laid in cards],
+            "seqs": [laid.id for laid in cards],
+        }
+        for place, cards in felt.hands().items()
+    ]

@@ -1,0 +1,84 @@
+"""Deals a corrected sequence of cards again on paper, keeping the decisions already made."""
+
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from studio.games.felt import DEALER, VOID, WHOLE_TABLE, Act, Drawn, Felt, Laid
+from studio.games.game import Game
+from studio.games.steps import (
+    DEAL_CONFIRMED,
+    PEEKED_NO,
+    PEEKED_YES,
+    Ask,
+    ConfirmDeal,
+    Deal,
+    Peek,
+    Reveal,
+    Step,
+    Window,
+)
+
+# An act, and the ids of the cards that it was based on.
+Basis = tuple[Act, tuple[int, ...]]
+
+
+class Redeal(Struct, frozen=True):
+    felt: Felt
+    spare: list[Drawn]
+    bases: list[Basis]
+    unused: list[Act]
+
+
+def redeal(game: Game[Any], old: Felt, sequence: list[Drawn]) -> Redeal:
+    """Every card of `sequence` has its face; those that end up face down lose it."""
+    faces = {drawn.id: drawn.card or "" for drawn in sequence}
+    cards, acts = list(sequence), list(old.acts)
+    felt = Felt(old.seats)
+    bases: list[Basis] = []
+    while True:
+        step = game.next_step(felt)
+        if isinstance(step, Deal):
+            if not cards:
+                break
+            drawn = cards.pop(0)
+            face = drawn.card if step.face_up else None
+            felt = felt.lay(Laid(drawn.id, face, drawn.source, step.place))
+            continue
+        basis = _recorded_act(step, felt, acts, faces)
+        if not basis:
+            break
+        act = basis[0]
+        acts.remove(act)
+        bases.append(basis)
+        felt = felt.act(act.place, act.action)
+        for card_id in step.card_ids if isinstance(step, Reveal) else ():
+            felt = felt.turn_up(card_id, faces[card_id])
+    dead = tuple(act for act in acts if act.action == VOID)
+    unused = [act for act in acts if act.action != VOID]
+    return Redeal(replace(felt, acts=felt.acts + dead), cards, bases, unused)
+
+
+def _recorded_act(step: Step, felt: Felt, acts: list[Act], faces: dict[int, str]) -> Basis | None:
+    def table_wide(name: str, basis: tuple[int, ...]) -> Basis | None:
+        return (Act(WHOLE_TABLE, name), basis) if Act(WHOLE_TABLE, name) in acts else None
+
+    match step:
+        case Ask(choices):
+            for choice in choices:
+                act = next((act for act in acts if act.place == choice.place), None)
+                if act and act.action == VOID:
+                    return act, ()
+                if act and act.action in choice.options:
+                    shown = (laid.id for laid in felt.cards if laid.place == DEALER and laid.card)
+                    return act, (*felt.ids(choice.place), *shown)
+        case Window(name):
+            return table_wide(name, tuple(laid.id for laid in felt.cards if laid.card))
+        case Peek(card_id, ranks):
+            return table_wide(PEEKED_YES if faces[card_id][0] in ranks else PEEKED_NO, ())
+        case ConfirmDeal():
+            return table_wide(DEAL_CONFIRMED, tuple(laid.id for laid in felt.cards))
+        case Reveal(name):
+            return table_wide(name, ())
+    return None

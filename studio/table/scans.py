@@ -1,0 +1,83 @@
+"""A card has been read: is it a new card, can it be in this shoe, and has it a place?"""
+
+from typing import Literal
+
+from studio.table import events as ev
+from studio.table import holds, integrity
+from studio.table.betting import close_bets, close_bets_if_due
+from studio.table.draft import Draft, Refused
+from studio.table.entry import Secret, Sighting
+from studio.table.inputs import Scan, Witness
+from studio.table.placing import InHand, is_shown, place, set_aside
+from studio.table.situation import Count, destination
+
+# No scanner reads twice this fast: frames so close were queued, and their timing is lost.
+_QUEUED_MS = 20
+_MOST_WAITING = 100
+
+
+def require_cards_in_use(draft: Draft) -> None:
+    if not draft.table.deals_cards:
+        raise Refused("not-a-card-table")
+    if not draft.table.shoe and not destination(draft.table):
+        raise Refused("no-shoe")
+
+
+def take_scan(draft: Draft, scan: Scan) -> None:
+    require_cards_in_use(draft)
+    close_bets_if_due(draft)
+    table = draft.table
+    if len(table.waiting) >= _MOST_WAITING or table.counted >= 2 * 52 * table.card_rules.decks:
+        raise Refused("too-many-cards")
+    where = destination(table)
+    early = table.live is not None and scan.at < table.live.shut_at
+    has_place = not (early or table.holds or table.waiting)
+    hidden = not (has_place and is_shown(table, where))
+    verdict = _judge_repeat(draft, scan, hidden)
+    if verdict == "bounce":
+        last = draft.vault.sighting
+        again = Sighting(scan.card, scan.at, bool(last and last.hidden), scan.serial)
+        draft.emit(ev.ScanRefused("bounce", scan.source), Secret(sighting=again))
+        return
+    from_shoe = not isinstance(where, Count) and not table.held_for("rescanning")
+    if verdict == "card" and from_shoe and (why := integrity.why_foreign(draft.state, scan)):
+        integrity.hold_foreign(draft, why, scan.card)
+        return
+    previous = draft.vault.sighting
+    hand = InHand(scan.card, scan.source, Sighting(scan.card, scan.at, hidden, scan.serial))
+    if where and has_place and verdict == "card":
+        place(draft, hand, where)
+        return
+    if early:
+        close_bets(draft, "card-drawn")
+    held = set_aside(draft, hand)
+    if early:
+        holds.hold(draft, "early-card")
+    if verdict == "ask" and previous:
+        holds.hold(draft, "double-read", of=held, secret=Secret(previous.card))
+
+
+def _judge_repeat(draft: Draft, scan: Scan, hidden: bool) -> Literal["card", "bounce", "ask"]:
+    """Where either card is hidden, whether we ask must not depend on their being equal."""
+    last, rules = draft.vault.sighting, draft.table.card_rules
+    if scan.distinct or not last:
+        return "card"
+    if scan.serial:
+        return "bounce" if scan.serial == last.serial else "card"
+    gap, equal = scan.at - last.at, scan.card == last.card
+    if gap >= rules.dealing_pace_ms:
+        return "card"
+    if rules.decks == 1 or min(_QUEUED_MS, rules.bounce_ms) <= gap < rules.bounce_ms:
+        return "bounce" if equal else "card"
+    return "ask" if equal or hidden or last.hidden else "card"
+
+
+def take_witness(draft: Draft, reading: Witness) -> None:
+    live = draft.table.live
+    if not live or not live.felt.cards:
+        raise Refused("no-card-to-witness")
+    laid = live.felt.cards[-1]
+    if reading.card != draft.face(laid):
+        readings = {laid.source: laid.card, reading.source: reading.card if laid.card else None}
+        secret = Secret(reading.card, source=reading.source)
+        holds.hold(draft, "sources-disagree", laid.id, {"readings": readings}, secret=secret)

@@ -1,0 +1,230 @@
+"""The table's state. `Table` is public; whatever is not lives in the `Vault`."""
+
+from functools import lru_cache
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from studio.games import all_games
+from studio.games.felt import Drawn, Felt, Place, Pocket
+from studio.games.game import Game, Json
+from studio.games.rules import CardRules, TableRules, WheelRules
+from studio.table.entry import Secret, Sighting
+from studio.table.events import WheelPhase
+from studio.table.people import Person
+
+
+@lru_cache(maxsize=64)
+def load_game(name: str, rules: str) -> Game[Any]:
+    game = all_games()[name]
+    return game(msgspec.json.decode(rules, type=game.rules_type))
+
+
+def encode_rules(rules: Json) -> str:
+    return msgspec.json.encode(rules).decode()
+
+
+class Question(Struct, frozen=True):
+    asked: int
+    place: Place
+    options: tuple[str, ...]
+    on_timeout: str
+    deadline: int
+
+
+class OpenWindow(Struct, frozen=True):
+    closes: int
+    closes_at: str
+
+
+class RoundSpin(Struct, frozen=True):
+    """The spin that a round waits for.
+
+    The ball was certainly still up at `safe_until`; None means that we can see it is up now.
+    """
+
+    counter: int | None = None
+    phase: WheelPhase | None = None
+    launched: bool = False
+    safe_until: int | None = None
+    respin_owed: bool = False
+    landed: int | None = None
+    source: str = ""
+    recovered: bool = False
+
+
+class Round(Struct, frozen=True, kw_only=True):
+    """`shut_at` is when no more bets can be taken: at the timer, or at the lock if sooner."""
+
+    id: str
+    number: int
+    rules: str
+    test: bool
+    shoe: int | None
+    shut_at: int
+    closed_at: int | None = None
+    locked: bool = False
+    lock_sender: str | None = None
+    felt: Felt = Felt()
+    questions: tuple[Question, ...] = ()
+    window: OpenWindow | None = None
+    spin: RoundSpin = RoundSpin()
+    ending: Literal["result", "void", "skipped"] | None = None
+    ended_at: int = 0
+    revision: int = 0
+    result: Json | None = None
+
+
+class Waiting(Drawn, frozen=True):
+    """A card that was drawn and has no place yet. `kept` once it is ruled to be the next."""
+
+    kept: bool = False
+
+
+class Batch(Struct, frozen=True):
+    id: str
+    colour: str
+    opened_wall: int
+    checked: bool
+
+
+class Ending(Struct, frozen=True):
+    reason: str
+    rounds_left: int
+    count: bool
+
+
+class Shoe(Struct, frozen=True):
+    """`drawn` is every card dealt or burned; `rack` is the ids in the discard rack, bottom up."""
+
+    number: int
+    size: int
+    drawn: tuple[Drawn, ...] = ()
+    burned: tuple[int, ...] = ()
+    rack: tuple[int, ...] = ()
+    burns_owed: tuple[str, ...] = ()  # why, for each
+    rounds: int = 0
+    cut_card_seen: bool = False
+    ending: Ending | None = None
+
+
+class Hold(Struct, frozen=True):
+    id: int
+    reason: str
+    of: int | None = None
+    detail: Json = {}
+
+
+class ActiveAlarm(Struct, frozen=True):
+    reason: str
+    device: str | None
+
+
+class Wheel(Struct, frozen=True):
+    phase: WheelPhase
+    spin: int | None
+
+
+class Table(Struct, frozen=True, kw_only=True):
+    """Rules are kept as JSON text, so that the state needs no knowledge of any game."""
+
+    game_name: str
+    rules_json: str = "{}"
+    configured_rules: str = "{}"
+    seq: int = 0
+    at: int = 0
+    wall: int = 0
+    day: str = ""
+    mode: Literal["open", "paused", "closed"] = "closed"
+    test: bool = False
+    manual: bool = False
+    server_alive: bool = False
+    down: dict[str, int] = {}  # devices, and since when
+    alarms: tuple[ActiveAlarm, ...] = ()
+    holds: tuple[Hold, ...] = ()
+    staff: dict[str, str] = {}
+    staff_digest: str = ""
+    dealer: Person | None = None
+    next_dealer: Person | None = None
+    round: Round | None = None  # the one in play, or else the latest
+    history: tuple[Json, ...] = ()
+    inspected_day: str | None = None
+    batch: Batch | None = None
+    shoes: int = 0
+    shoe: Shoe | None = None
+    counted: int = 0
+    waiting: tuple[Waiting, ...] = ()
+    misread: bool = False
+    wheel: Wheel | None = None
+
+    @property
+    def game(self) -> Game[Any]:
+        return load_game(self.game_name, self.rules_json)
+
+    @property
+    def rules(self) -> TableRules:
+        rules: TableRules = self.game.rules
+        return rules
+
+    @property
+    def deals_cards(self) -> bool:
+        return isinstance(self.rules, CardRules)
+
+    @property
+    def card_rules(self) -> CardRules:
+        assert isinstance(self.rules, CardRules)
+        return self.rules
+
+    @property
+    def wheel_rules(self) -> WheelRules:
+        assert isinstance(self.rules, WheelRules)
+        return self.rules
+
+    @property
+    def live(self) -> Round | None:
+        return self.round if self.round and not self.round.ending else None
+
+    @property
+    def hold(self) -> Hold | None:
+        """The newest hold, which is the one to deal with first."""
+        return self.holds[-1] if self.holds else None
+
+    @property
+    def cards_left(self) -> int:
+        return self.shoe.size - len(self.shoe.drawn) - len(self.waiting) if self.shoe else 0
+
+    def held_for(self, reason: str) -> bool:
+        return any(hold.reason == reason for hold in self.holds)
+
+
+class Vault(Struct, frozen=True, kw_only=True):
+    secrets: dict[int, Secret] = {}  # by the seq of the event that hid them
+    sighting: Sighting | None = None
+    serials: dict[str, int] = {}
+    spare_serials: tuple[str, ...] = ()
+    tally: tuple[str, ...] = ()
+    earlier_orders: tuple[tuple[str, ...], ...] = ()
+    suspicion: str | None = None
+
+    def __repr__(self) -> str:
+        return "Vault(…)"
+
+    def face(self, drawn: Drawn) -> str:
+        card = drawn.card or self.secrets[drawn.id].card
+        assert card is not None
+        return card
+
+    def pocket(self, landed: int) -> Pocket:
+        pocket = self.secrets[landed].pocket
+        assert pocket is not None
+        return pocket
+
+
+class State(Struct, frozen=True):
+    table: Table
+    vault: Vault = Vault()
+
+
+def new_state(game_name: str) -> State:
+    return State(Table(game_name=game_name))

@@ -1,0 +1,118 @@
+"""Ties a wheel's spins to rounds.
+
+A pocket counts only if its spin began in the round, and bets were shut before the ball dropped.
+"""
+
+from studio.games.felt import Pocket
+from studio.table import events as ev
+from studio.table import holds
+from studio.table.betting import close_bets, close_bets_if_due, void
+from studio.table.draft import Draft, Refused
+from studio.table.entry import Secret
+from studio.table.inputs import PocketReport, WheelReport
+from studio.table.state import Round, Wheel
+
+
+def require_wheel(draft: Draft) -> None:
+    if draft.table.deals_cards:
+        raise Refused("not-a-wheel-table")
+
+
+def _awaiting_ball(draft: Draft) -> Round | None:
+    live = draft.table.live
+    return live if live and live.spin.landed is None and live.felt.pocket is None else None
+
+
+def take_status(draft: Draft, report: WheelReport) -> None:
+    require_wheel(draft)
+    close_bets_if_due(draft)
+    if draft.table.wheel == Wheel(report.phase, report.spin):
+        return
+    draft.emit(ev.WheelChanged(report.phase, report.spin))
+    if not (live := _awaiting_ball(draft)):
+        return
+    spin = live.spin
+    if not spin.respin_owed and spin.counter not in (report.spin, None):
+        if report.previous_spin == spin.counter and report.previous_pocket is not None:
+            _land(draft, report.source, report.previous_pocket, recovered=True)
+        else:
+            void(draft, live, "spin-lost")
+    elif report.phase in ("off", "starting"):
+        void(draft, live, "wheel-stopped")
+    elif report.phase == "ready" and spin.launched and not spin.respin_owed:
+        no_spin(draft, "ball-returned", report.source)
+    elif report.phase in ("closing", "settled"):
+        close_bets(draft, "wheel")
+
+
+def take_pocket(draft: Draft, report: PocketReport) -> None:
+    require_wheel(draft)
+    close_bets_if_due(draft)
+    latest = draft.table.round
+    if latest and latest.spin.landed and report.spin == latest.spin.counter is not None:
+        _second_reading(draft, latest, report)
+    elif live := _awaiting_ball(draft):
+        if live.spin.respin_owed:
+            raise Refused("no-spin")
+        if report.spin != live.spin.counter or (report.spin is None and not live.spin.launched):
+            raise Refused("not-this-rounds-spin")
+        _land(draft, report.source, report.pocket, recovered=False)
+    elif (
+        draft.table.held_for("recovered-result") and draft.table.wheel_rules.unruled_spin == "void"
+    ):
+        # The wheel has played a whole game since, so nobody can look at the ball any more.
+        void(draft, draft.round, "result-not-confirmed")
+    else:
+        raise Refused("no-round")
+
+
+def _second_reading(draft: Draft, round_: Round, report: PocketReport) -> None:
+    assert round_.spin.landed
+    first = draft.vault.pocket(round_.spin.landed)
+    if report.pocket == first or round_.ending == "void":
+        raise Refused("repeat")
+    other = report.source if report.source != round_.spin.source else f"{report.source}-again"
+    readings = {round_.spin.source: first, other: report.pocket}
+    detail = {"readings": readings if round_.locked else dict.fromkeys(readings)}
+    secret = Secret(pocket=report.pocket, source=other)
+    holds.hold(draft, "sources-disagree", round_.spin.landed, detail, secret=secret)
+
+
+def _land(draft: Draft, source: str, pocket: Pocket, recovered: bool) -> None:
+    close_bets(draft, "wheel")
+    draft.emit(ev.BallLanded(source, recovered), Secret(pocket=pocket))
+
+
+def no_spin(draft: Draft, reason: str, source: str) -> None:
+    require_wheel(draft)
+    live = _awaiting_ball(draft)
+    if not live or live.spin.respin_owed:
+        raise Refused("no-spin-to-cancel")
+    close_bets(draft, "no-spin")
+    draft.emit(ev.NoSpinCalled(reason, source))
+    if draft.table.wheel_rules.no_spin == "void":
+        void(draft, draft.round, "no-spin")
+
+
+def void_if_bets_outlasted_ball(draft: Draft) -> None:
+    live = draft.round
+    spin = live.spin
+    dropping = spin.landed is not None or spin.phase in ("closing", "settled")
+    if spin.safe_until is None or spin.respin_owed or not dropping or live.felt.pocket is not None:
+        return
+    known = spin.landed is not None or draft.moment.at > spin.safe_until
+    if known and live.shut_at > spin.safe_until:
+        void(draft, live, "bets-open-when-ball-dropped")
+
+
+def publish_pocket(draft: Draft) -> None:
+    spin = draft.round.spin
+    if spin.landed is None:
+        return
+    pocket = draft.vault.pocket(spin.landed)
+    if pocket not in draft.table.game.wheel:
+        holds.hold(draft, "unknown-pocket", detail={"pocket": pocket})
+    elif spin.recovered:
+        holds.hold(draft, "recovered-result", detail={"pocket": pocket})
+    else:
+        draft.emit(ev.PocketRead(pocket, spin.source))
