@@ -113,9 +113,8 @@ class Journal(JournalReader):
 
     def earlier_reply(self, command_id: str) -> tuple[str | None] | None:
         """The refusal, or None for success, in a tuple; None if the id is new."""
-        row: tuple[str | None] | None
         row = self.db.execute("SELECT refusal FROM replies WHERE id = ?", (command_id,)).fetchone()
-        return row
+        return (row[0],) if row else None
 
     def records(self, first: int, last: int) -> list[Record]:
         return [row.record() for row in self.select("seq BETWEEN ? AND ?", first, last)]

@@ -1,0 +1,6 @@
+"""A table's story in plain text, played against the real core. See docs/scenarios.md."""
+
+from studio.sim.scenario.script import Script, ScriptError, parse
+from studio.sim.scenario.stage import Stage, StepFailed
+
+__all__ = ["Script", "ScriptError", "Stage", "StepFailed", "parse"]
