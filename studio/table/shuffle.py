@@ -15,8 +15,9 @@ _INTACT_CARDS = 7
 _TWO_RUN_CARDS = 11
 _ONE_RUN_BITS = 37
 _LONGEST_GAP = 10
-# A riffled run is first noticed by four of its cards, with at most one stranger between each two.
-_SEED_SHAPES = [tuple(accumulate(gaps)) for gaps in product((1, 2), repeat=3)]
+# A riffled run is first noticed by four of its cards, at most two apart or in clumps.
+_SEED_GAPS = (*product((1, 2), repeat=3), (1, 3, 1), (1, 1, 4))
+_SEED_SHAPES = [tuple(accumulate(gaps)) for gaps in _SEED_GAPS]
 _BREAK = ("",) * 4
 
 Cards = Sequence[str | None]
