@@ -66,6 +66,12 @@ class Draft:
         assert secret.card and secret.salt
         self.emit(ev.CardRevealed(seq, secret.card, secret.salt))
 
-    def alarm(self, reason: str, active: bool = True, device: str | None = None) -> None:
+    def alarm(
+        self,
+        reason: str,
+        active: bool = True,
+        device: str | None = None,
+        secret: Secret | None = None,
+    ) -> None:
         if active != (ActiveAlarm(reason, device) in self.table.alarms):
-            self.emit(ev.AlarmRaised(reason, device) if active else ev.AlarmCleared(reason, device))
+            self.emit((ev.AlarmRaised if active else ev.AlarmCleared)(reason, device), secret)

@@ -158,6 +158,8 @@ def _between_rounds(draft: Draft) -> None:
         if _place_waiting_card(draft, None):
             return
         shoe.tend_shoe(draft)
+    else:
+        wheel.watch_bias(draft)
     if _may_open(draft):
         betting.open_round(draft)
 

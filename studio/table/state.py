@@ -10,6 +10,7 @@ from studio.games import all_games
 from studio.games.felt import Drawn, Felt, Place, Pocket
 from studio.games.game import Game, Json
 from studio.games.rules import CardRules, TableRules, WheelRules
+from studio.table.bias import Watch
 from studio.table.entry import Secret, Sighting
 from studio.table.events import WheelPhase
 from studio.table.people import Person
@@ -206,6 +207,7 @@ class Vault(Struct, frozen=True, kw_only=True):
     tally: tuple[str, ...] = ()
     earlier_orders: tuple[tuple[str, ...], ...] = ()
     suspicion: str | None = None
+    bias: Watch = Watch()  # a wheel's bias is worth money to whoever knows it
 
     def __repr__(self) -> str:
         return "Vault(…)"

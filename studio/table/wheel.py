@@ -4,8 +4,9 @@ A pocket counts only if its spin began in the round, and bets were shut before t
 """
 
 from studio.games.felt import Pocket
+from studio.table import bias, holds
 from studio.table import events as ev
-from studio.table import holds
+from studio.table.apply.vault import WHEEL_BIAS
 from studio.table.betting import close_bets, close_bets_if_due, void
 from studio.table.draft import Draft, Refused
 from studio.table.entry import Secret
@@ -116,3 +117,10 @@ def publish_pocket(draft: Draft) -> None:
         holds.hold(draft, "recovered-result", detail={"pocket": pocket})
     else:
         draft.emit(ev.PocketRead(pocket, spin.source))
+
+
+def watch_bias(draft: Draft) -> None:
+    """The alarm stands until a supervisor clears it. Only its secret part says what was found."""
+    table = draft.table
+    if table.wheel_rules.watch_bias and (found := bias.finding(draft.vault.bias, table.game.wheel)):
+        draft.alarm(WHEEL_BIAS, secret=Secret(finding=found))

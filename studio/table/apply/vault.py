@@ -2,9 +2,12 @@
 
 from msgspec.structs import replace
 
+from studio.table import bias
 from studio.table import events as ev
 from studio.table.entry import Entry, Secret
 from studio.table.state import Shoe, Table, Vault
+
+WHEEL_BIAS = "wheel-bias"
 
 
 def apply_to_vault(vault: Vault, before: Table, entry: Entry) -> Vault:
@@ -20,6 +23,11 @@ def apply_to_vault(vault: Vault, before: Table, entry: Entry) -> Vault:
             return _forget(vault, of)
         case ev.RoundOpened() if before.round and before.round.spin.landed:
             return _forget(vault, before.round.spin.landed)
+        case ev.RoundResult(result={"pocket": pocket}) if not entry.test:
+            dealer = before.dealer.id if before.dealer else None
+            return replace(vault, bias=bias.observe(vault.bias, before.game.wheel, pocket, dealer))
+        case ev.AlarmCleared(reason) if reason == WHEEL_BIAS:
+            return replace(vault, bias=bias.acknowledge(vault.bias))
         case ev.TableStarted():
             return replace(vault, sighting=None)
         case ev.CountRestarted():
@@ -31,7 +39,7 @@ def apply_to_vault(vault: Vault, before: Table, entry: Entry) -> Vault:
         case ev.ShoeReshuffled():
             return replace(vault, serials={})
         case ev.ShoeClosed() if before.shoe:
-            orders = _orders(vault, before.shoe)
+            orders = _orders(vault, before.shoe) if before.shoe.drawn else vault.earlier_orders
             return replace(vault, earlier_orders=orders, tally=(), serials={}, suspicion=None)
     return vault
 
