@@ -1,0 +1,1 @@
+"""What a journal can show afterwards: checks, exports, stories and reports."""
