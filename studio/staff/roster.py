@@ -46,7 +46,7 @@ class Roster:
         self._loaded = _Loaded(None)
         self._seen: tuple[int | None, ...] = _ABSENT
         self._load()
-        self.problem = self.damage
+        self.problem: str | None = self.damage
         self._announced = self._loaded.record
         self._reported: str | None = None
 
@@ -188,7 +188,7 @@ class Roster:
     def _load(self, *, force: bool = False) -> None:
         with self._loading:
             seen = fingerprint(self.path)
-            if seen == self._seen and not force:
+            if seen == self._seen and not (force or self.damage):
                 return
             self._seen = seen
             if seen == _ABSENT and not self.digest:

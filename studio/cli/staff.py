@@ -1,0 +1,211 @@
+"""`studio staff`: who may sign in at a table."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from studio.cli import BadInput
+from studio.files import write_private
+from studio.staff import LANGUAGES, ROLES, Roster, RosterError
+from studio.staff.record import Member
+from studio.staff.transfer import import_file
+from studio.table.people import Person, Role
+
+_MAX_SECRET_BYTES = 512
+_ROLE = click.Choice(ROLES, case_sensitive=False)
+_LANGUAGE = click.Choice(LANGUAGES, case_sensitive=False)
+_data_dir = click.argument("data_dir", type=click.Path(file_okay=False, path_type=Path))
+_staff_id = click.argument("staff_id", metavar="ID")
+_file = click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except RosterError as error:
+            raise BadInput(str(error)) from None
+
+
+class _TakesSecrets(click.Command):
+    """Refuses `--pin 1234` without repeating the PIN, as click's own message would."""
+
+    allow_extra_args = True
+
+    def invoke(self, ctx: click.Context) -> object:
+        if ctx.args:
+            raise BadInput(
+                "too many arguments. --pin and --badge take no value: they ask for it, "
+                "or read it from standard input. Put quotes round a name with spaces."
+            )
+        return super().invoke(ctx)
+
+
+@click.group("staff", cls=_Commands)
+def command() -> None:
+    """Keep a table's dealers, supervisors and technicians. Safe while the table runs.
+
+    PINs and badges are asked for hidden, or read from standard input, one a line, PIN first.
+    """
+
+
+@command.command("add", cls=_TakesSecrets)
+@_data_dir
+@_staff_id
+@click.option("--name", required=True)
+@click.option("--role", type=_ROLE, required=True)
+@click.option("--language", type=_LANGUAGE, default=LANGUAGES[0], show_default=True)
+@click.option("--pin", is_flag=True, help="Ask for a PIN. This is the default without --badge.")
+@click.option("--badge", is_flag=True, help="Ask for a badge.")
+def add(
+    data_dir: Path, staff_id: str, name: str, role: Role, language: str, pin: bool, badge: bool
+) -> None:
+    """Add a person."""
+    roster = _open(data_dir, create=True)
+    # Whatever else is wrong is said before anyone types a PIN.
+    member = Member(staff_id, name.strip(), role, language, None, None)
+    roster.record.with_staff([*roster.record.staff, member])
+    roster.add(
+        Person(member.id, member.name, role),
+        pin=_secret("PIN") if pin or not badge else None,
+        badge=_secret("badge") if badge else None,
+        language=language,
+    )
+    click.echo(f"added {member.id}: {member.name}, {role}")
+
+
+@command.command("list")
+@_data_dir
+def list_(data_dir: Path) -> None:
+    """Show everyone: id, role, language, ways to sign in, and name."""
+    roster = _open(data_dir)
+    staff = roster.record.staff
+    if not staff:
+        click.echo("Nobody is on this table's roster.", err=True)
+    width = max((len(member.id) for member in staff), default=0)
+    for member in staff:
+        pin = "pin(locked)" if roster.locked_seconds(member.id) else "pin"
+        ways = "+".join(way for way, has in ((pin, member.pin), ("badge", member.badge)) if has)
+        click.echo(
+            f"{member.id:{width}}  {member.role:10}  {member.language}  "
+            f"{ways or 'none':17}  {member.name}"
+        )
+
+
+@command.command("remove")
+@_data_dir
+@_staff_id
+def remove(data_dir: Path, staff_id: str) -> None:
+    """Take a person off the list."""
+    _open(data_dir).remove(staff_id)
+    click.echo(f"removed {staff_id}")
+
+
+@command.command("set", cls=_TakesSecrets)
+@_data_dir
+@_staff_id
+@click.option("--name")
+@click.option("--role", type=_ROLE)
+@click.option("--language", type=_LANGUAGE)
+@click.option("--pin/--no-pin", default=None, help="Ask for a new PIN, or withdraw the PIN.")
+@click.option("--badge/--no-badge", default=None, help="Ask for a new badge, or withdraw it.")
+def set_(
+    data_dir: Path,
+    staff_id: str,
+    name: str | None,
+    role: Role | None,
+    language: str | None,
+    pin: bool | None,
+    badge: bool | None,
+) -> None:
+    """Change a person's details, PIN or badge."""
+    if all(value is None for value in (name, role, language, pin, badge)):
+        raise BadInput("say what to change: --name, --role, --language, --pin or --badge")
+    roster = _open(data_dir)
+    member = roster.record.member(staff_id)
+    roster.update(
+        member.id,
+        name=name and name.strip(),
+        role=role,
+        language=language,
+        pin=_new_secret("PIN", pin),
+        badge=_new_secret("badge", badge),
+    )
+    click.echo(f"changed {member.id}")
+
+
+@command.command("unlock")
+@_data_dir
+@_staff_id
+def unlock(data_dir: Path, staff_id: str) -> None:
+    """End a lock-out after wrong PINs."""
+    _open(data_dir).unlock(staff_id)
+    click.echo(f"unlocked {staff_id}")
+
+
+@command.command("export")
+@_data_dir
+@_file
+def export(data_dir: Path, file: Path) -> None:
+    """Write the list, with hashes only, to a new FILE for the other tables."""
+    record = _open(data_dir).record
+    if not record.staff:
+        raise BadInput(f"{data_dir}: nobody is on this table's roster")
+    if os.path.lexists(file):
+        raise BadInput(f"{file}: exists already; remove it or choose another name")
+    try:
+        write_private(file, record.encode())
+    except OSError as error:
+        raise BadInput(f"{file}: {error.strerror}") from None
+    click.echo(f"exported {len(record.staff)} to {file}")
+
+
+@command.command("import")
+@_data_dir
+@_file
+def import_(data_dir: Path, file: Path) -> None:
+    """Load an export or a spreadsheet's CSV, and say what changed.
+
+    An export replaces the list. A CSV (id, name, role, pin, badge, language) adds and updates.
+    """
+    _check_owner(data_dir)
+    imported = import_file(Roster(data_dir), file)
+    click.echo("\n".join(imported.changes) or "no change")
+    for warning in imported.warnings:
+        click.echo(f"Note: {warning}", err=True)
+
+
+def _open(data_dir: Path, *, create: bool = False) -> Roster:
+    if not (create or os.path.lexists(data_dir)):
+        raise BadInput(f"{data_dir}: no such directory")
+    _check_owner(data_dir)
+    roster = Roster(data_dir)
+    if roster.damage:
+        raise BadInput(roster.damage)
+    return roster
+
+
+def _check_owner(data_dir: Path) -> None:
+    """The files are private, so a daemon could not read what another user wrote."""
+    if os.path.lexists(data_dir) and (owner := data_dir.stat().st_uid) != os.geteuid():
+        raise BadInput(f"{data_dir}: run this as its owner: sudo -u '#{owner}' studio staff ...")
+
+
+def _new_secret(what: str, wanted: bool | None) -> str | None:
+    if wanted is None:
+        return None
+    return _secret(what) if wanted else ""
+
+
+def _secret(what: str) -> str:
+    if sys.stdin.isatty():
+        typed: str = click.prompt(
+            f"New {what}", hide_input=True, confirmation_prompt="Again", err=True
+        )
+    else:
+        typed = sys.stdin.buffer.readline(_MAX_SECRET_BYTES).decode("utf-8-sig", errors="replace")
+    if not typed.strip():
+        raise BadInput(f"no {what} was given; standard input takes one a line, PIN first")
+    return typed.strip()
