@@ -1,0 +1,276 @@
+"""One thread owns the engine, the uplink and the devices. All others only post to its queue."""
+
+import logging
+import os
+import queue
+import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from drivers.device import Arrival, Device, DeviceMessage, LinkDown, LinkUp
+from drivers.readings import Garbled, Reading, UnknownCode
+from studio.config import Config
+from studio.daemon.clock import TableClock
+from studio.daemon.desk import ATTEST, ROSTER_DAMAGED, UNKNOWN, Desk
+from studio.daemon.intake import BROKER_DENIED, Intake
+from studio.daemon.readings import as_input
+from studio.engine import Engine
+from studio.mqtt.uplink import Uplink, UplinkMessage
+from studio.panel.picture import DeviceHealth, Picture
+from studio.panel.server import Panel
+from studio.panel.taps import BadTap, Tap
+from studio.software import software_digest
+from studio.staff import Roster
+from studio.table import inputs as inp
+
+log = logging.getLogger(__name__)
+
+SOFTWARE_CHANGED = "software-changed"
+_SMALL_OUTBOX = 50
+_CHORES_MS = 1000
+# Long enough for the events to leave first, and for a burst of them to share one `state`.
+_DRAW_DELAY_MS = 10
+_DRAIN_SECONDS = 3.0
+
+
+class Stop(Struct, frozen=True):
+    pass
+
+
+class Attest(Struct, frozen=True):
+    """Asks for the software's digest and the rules to be journaled."""
+
+    why: str
+    tap: Tap | None = None
+
+
+class _Digested(Struct, frozen=True):
+    request: Attest
+    digest: str
+
+
+_Message = DeviceMessage | UplinkMessage | Tap | BadTap | Attest | _Digested | Stop
+
+
+class Daemon:
+    def __init__(
+        self, config: Config, engine: Engine, roster: Roster, listener: socket.socket, software: str
+    ) -> None:
+        self._config, self._engine, self._software = config, engine, software
+        self._queue: queue.SimpleQueue[tuple[float, _Message]] = queue.SimpleQueue()
+        self._clock = TableClock(engine.table.at)
+        self._uplink = Uplink(config.table_id, config.mqtt, engine.journal, self.post)
+        self._intake = Intake(self._uplink, self._clock, self._submit)
+        self._desk = Desk(roster, engine.journal)
+        self._panel = Panel(listener, roster, lambda: self._picture, self.post)
+        self._devices = [Device(name, each, self.post) for name, each in config.devices.items()]
+        self._health = {name: DeviceHealth(each.protocol) for name, each in config.devices.items()}
+        self._unheard = set(config.devices)
+        self._digester = ThreadPoolExecutor(1, "digest")
+        self._running = False
+        self._could_open = False
+        self._day = ""
+        self._chores_at = 0
+        self._tick_at: int | None = None
+        self._draw_at: int | None = None
+        self._drawn: tuple[int, str | None] | None = None
+        self._picture = self._take_picture()
+
+    def post(self, message: _Message) -> None:
+        """Safe from any thread, and from a signal handler."""
+        self._queue.put((time.monotonic(), message))
+
+    def run(self) -> None:
+        """Returns after a `Stop`."""
+        self._start()
+        try:
+            while self._running:
+                self._turn()
+            for device in self._devices:
+                device.stop()
+            for _ in range(self._queue.qsize()):
+                self._turn()
+            self._draw()
+        finally:
+            self._panel.stop()
+            self._digester.shutdown(cancel_futures=True)
+            self._uplink.stop(_DRAIN_SECONDS)
+
+    def _start(self) -> None:
+        self._configure("start", self._software)
+        self._day = self._engine.table.day
+        for alarm in self._engine.table.alarms:
+            # Whatever raised these has forgotten them, and raises them again if they still hold.
+            if alarm.device or alarm.reason in (SOFTWARE_CHANGED, BROKER_DENIED, ROSTER_DAMAGED):
+                self._submit(inp.Alarm(alarm.reason, False, alarm.device))
+        self._refresh_roster()
+        self._picture = self._take_picture()
+        self._draw()
+        self._running = True
+        self._panel.start()
+        self._uplink.start()
+        for device in self._devices:
+            device.start()
+        log.info("Panel: %s", self._panel.url)
+
+    def _turn(self) -> None:
+        try:
+            arrived, message = self._queue.get(timeout=self._patience())
+        except queue.Empty:
+            self._clock.advance(time.monotonic())
+        else:
+            self._clock.advance(arrived)
+            self._handle(message)
+        now = self._clock.now
+        if now >= self._chores_at:
+            self._do_chores()
+        due = self._tick_at is not None and now >= self._tick_at
+        if due or self._could_open != self._may_open():
+            self._submit(inp.Tick())
+        self._show()
+        self._uplink.flush(time.monotonic())
+
+    def _patience(self) -> float:
+        times = (self._chores_at, self._tick_at, self._draw_at)
+        wake = self._clock.monotonic(min(at for at in times if at is not None))
+        if (sending := self._uplink.next_due) is not None:
+            wake = min(wake, sending)
+        return max(0.0, wake - time.monotonic())
+
+    def _submit(
+        self, input_: inp.Input, *, raw: bytes | None = None, once: str | None = None
+    ) -> str | None:
+        now, heard_at, may_open = self._clock.now, self._intake.heard_at, self._may_open()
+        moment = inp.Moment(now, self._clock.wall(), os.urandom(32), heard_at, may_open)
+        refusal = self._engine.submit(input_, moment, raw, once)
+        self._uplink.flush(time.monotonic())
+        if not once:  # a repeated id never reaches the core, so it stands in for no Tick
+            self._could_open, self._tick_at = may_open, None
+        times = (self._tick_at, self._engine.next_due(heard_at, now))
+        self._tick_at = min((at for at in times if at is not None), default=None)
+        return refusal
+
+    def _may_open(self) -> bool:
+        if not self._running or self._unheard:
+            return False
+        prompt = self._uplink.connected and self._uplink.unsent <= _SMALL_OUTBOX
+        return prompt or not self._engine.table.rules.require_server
+
+    def _handle(self, message: _Message) -> None:
+        match message:
+            case Arrival(device, at, readings):
+                for reading in readings:
+                    self._take_reading(device, reading, self._clock.at(at))
+            case UplinkMessage():
+                self._intake.handle(message)
+            case LinkUp(device):
+                self._take_link(device, None)
+            case LinkDown(device, _, reason):
+                self._take_link(device, reason)
+            case Tap():
+                self._take_tap(message)
+            case BadTap(reason):
+                self._submit(inp.BadAction(UNKNOWN, UNKNOWN, reason))
+            case Attest():
+                self._digester.submit(lambda: self.post(_Digested(message, software_digest())))
+            case _Digested(request, digest):
+                self._attest(request, digest)
+            case Stop():
+                self._running = False
+
+    def _take_reading(self, device: str, reading: Reading, at: int) -> None:
+        if isinstance(reading, UnknownCode):
+            self._refresh_roster()
+            if self._desk.take_badge(reading.code):
+                self._submit(inp.BadScan(device, "badge"))
+                return
+        secret = isinstance(reading, Garbled) and self._desk.holds_badge(reading.raw)
+        self._submit(as_input(reading, device, at), raw=None if secret else reading.raw)
+
+    def _take_link(self, device: str, fault: str | None) -> None:
+        log.log(logging.WARNING if fault else logging.INFO, "%s: %s", device, fault or "reading")
+        health = replace(self._health[device], online=fault is None, fault=fault)
+        self._health = self._health | {device: health}
+        self._submit(inp.Link(device, fault))
+        self._unheard.discard(device)
+
+    def _take_tap(self, tap: Tap) -> None:
+        if earlier := self._engine.journal.earlier_reply(_once(tap)):
+            self._answer(tap, earlier[0])  # before a badge is spent on it
+            return
+        self._refresh_roster()
+        action = self._desk.identify(tap, self._engine.table)
+        if isinstance(action, inp.Action) and action.name == ATTEST:
+            self.post(Attest("demand", tap))
+        else:
+            self._answer(tap, self._submit(action, once=_once(tap)))
+
+    def _answer(self, tap: Tap, refusal: str | None) -> None:
+        self._show()  # whoever has the answer sees its effect in the next view
+        tap.answer.set_result(refusal)
+
+    def _configure(self, why: str, digest: str, once: str | None = None) -> str | None:
+        rules, key = msgspec.to_builtins(self._config.rules), self._engine.journal.public_key
+        return self._submit(inp.Configure(why, rules, digest, key), once=once)
+
+    def _attest(self, request: Attest, digest: str) -> None:
+        refusal = self._configure(request.why, digest, _once(request.tap) if request.tap else None)
+        self._submit(inp.Alarm(SOFTWARE_CHANGED, digest != self._software))
+        if request.tap:
+            self._answer(request.tap, refusal)
+
+    def _refresh_roster(self) -> None:
+        for news in self._desk.roster_news():
+            self._submit(news)
+
+    def _do_chores(self) -> None:
+        self._chores_at = self._clock.now + _CHORES_MS
+        self._refresh_roster()
+        self._intake.count_dropped()
+        self._submit(inp.Tick())
+        if self._engine.table.day != self._day:
+            self._day = self._engine.table.day
+            self.post(Attest("daily"))
+
+    def _take_picture(self) -> Picture:
+        return Picture(
+            table_id=self._config.table_id,
+            epoch=self._engine.journal.epoch,
+            table=self._engine.table,
+            write_error=self._engine.write_error,
+            broker=self._uplink.connected,
+            unsent=self._uplink.unsent,
+            devices=self._health,
+            staff=self._desk.people,
+            badge=self._desk.badge,
+        )
+
+    def _show(self) -> None:
+        before, self._picture = self._picture, self._take_picture()
+        if self._draw_at is None:
+            if self._picture != before:
+                self._draw_at = self._clock.at(time.monotonic()) + _DRAW_DELAY_MS
+        elif self._clock.now >= self._draw_at:
+            self._draw()
+
+    def _draw(self) -> None:
+        picture, self._draw_at = self._picture, None
+        if self._drawn != (picture.table.seq, picture.write_error):
+            self._drawn = picture.table.seq, picture.write_error
+            self._uplink.publish_state(msgspec.json.encode(picture.for_state_topic()))
+        self._uplink.publish_status(
+            {
+                "devices": picture.devices,
+                "public_key": self._engine.journal.public_key,
+                "write_error": picture.write_error,
+            }
+        )
+        self._panel.changed()
+
+
+def _once(tap: Tap) -> str:
+    return f"panel:{tap.id}"

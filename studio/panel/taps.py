@@ -1,0 +1,69 @@
+"""A tap on the panel: as the browser sends it, and as the table's loop receives it."""
+
+from concurrent.futures import Future
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+from msgspec.structs import asdict
+
+from studio.table.inputs import Details
+from studio.table.people import Person
+
+_Name = Annotated[str, Meta(min_length=1, max_length=128)]
+
+
+class Credential(Struct, frozen=True, forbid_unknown_fields=True):
+    staff: _Name | None = None
+    pin: _Name | None = None
+    badge: bool = False
+
+    def __post_init__(self) -> None:
+        if (self.staff is None, self.pin is None) != (self.badge, self.badge):
+            raise ValueError('give `staff` and `pin`, or else "badge": true')
+
+    def __repr__(self) -> str:
+        return "Credential(…)"
+
+
+class TapDetails(Details, frozen=True, kw_only=True):
+    round: _Name | None = None
+
+    def for_core(self) -> Details:
+        return Details(**{key: value for key, value in asdict(self).items() if key != "round"})
+
+
+class TapRequest(Struct, frozen=True, forbid_unknown_fields=True):
+    id: _Name
+    name: _Name
+    details: TapDetails = TapDetails()
+    by: Credential | None = None
+    second: Credential | None = None
+
+
+class JustScanned(Struct, frozen=True):
+    """Whoever has just scanned a badge. Only the loop knows."""
+
+
+class Unproven(Struct, frozen=True):
+    staff: str
+    reason: str
+
+
+Claim = Person | JustScanned | Unproven
+
+
+class Tap(Struct, frozen=True):
+    """PINs are checked and gone. The loop sets `answer` to the refusal, or to None."""
+
+    id: str
+    name: str
+    details: TapDetails
+    by: Claim | None
+    second: Claim | None
+    answer: Future[str | None] = field(default_factory=Future)
+
+
+class BadTap(Struct, frozen=True):
+    """A request that could not be read, for the record."""
+
+    reason: str
