@@ -1,0 +1,24 @@
+"""Every story in tests/scenarios holds, and a game server that follows it has the right felt."""
+
+import json
+
+import pytest
+
+from tests.support.follower import Follower
+from tests.support.scenario import SCENARIOS, play
+
+FILES = sorted(SCENARIOS.rglob("*.txt"))
+
+
+@pytest.mark.parametrize("path", FILES, ids=[str(p.relative_to(SCENARIOS)) for p in FILES])
+def test_scenario(path):
+    text = path.read_text()
+    assert "\nexpect" in text
+    stage = play(text)
+    follower = Follower()
+    for payload in stage.payloads():
+        follower.take(payload, json.loads(payload))
+    if latest := stage.table.round:
+        hands = latest.felt.hands().items()
+        assert follower.hands(latest.id) == {p: [c.card for c in cards] for p, cards in hands}
+    assert stage.engine.journal.recover() == stage.engine.state
