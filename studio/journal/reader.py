@@ -1,5 +1,6 @@
 """Reads a journal back. Safe beside a running daemon."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any, Self
 import msgspec
 from msgspec import Struct
 
-from studio.journal.errors import JournalError
+from studio.journal.errors import JournalDamaged, JournalError
 from studio.journal.record import Record
 from studio.journal.schema import FORMAT_VERSION, JOURNAL_FILE
 from studio.journal.sealing import unseal
@@ -20,6 +21,7 @@ from studio.table.state import Round, Table, encode_rules
 # A reader that stays in one query keeps the write-ahead log from being recycled.
 _PAGE = 2000
 _COLUMNS = "seq, type, round, wall, at, payload, secret, raw"
+_OUT_OF_REACH = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY)
 
 
 class Row(Struct, frozen=True):
@@ -49,7 +51,7 @@ class JournalReader:
         self.db = db
         version = self.one("PRAGMA user_version")
         if version != FORMAT_VERSION:
-            raise JournalError(
+            raise (JournalError if version > 0 else JournalDamaged)(
                 f"{name} has format {version}, and this software reads format {FORMAT_VERSION}: "
                 + ("install the newer software" if version > FORMAT_VERSION else "it is no journal")
             )
@@ -105,7 +107,13 @@ def read_journal(data_dir: Path) -> JournalReader:
     try:
         if not path.is_file():
             raise JournalError(f"{data_dir} has no {JOURNAL_FILE}: name a table's data directory")
-        db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+        # SQLite makes files beside a stopped table's journal, which an archive may not allow.
+        archived = not os.access(data_dir, os.W_OK) and not Path(f"{path}-wal").exists()
+        db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable={archived:d}", uri=True)
         return JournalReader(db, str(path))
-    except (OSError, sqlite3.Error, KeyError) as error:
-        raise JournalError(f"{path} cannot be read as a journal: {error}") from None
+    except (OSError, sqlite3.Error, KeyError, UnicodeError) as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        kind = (
+            JournalError if isinstance(error, OSError) or code in _OUT_OF_REACH else JournalDamaged
+        )
+        raise kind(f"{path} cannot be read as a journal: {error}") from None

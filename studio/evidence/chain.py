@@ -1,0 +1,168 @@
+"""Checks a run of events by their public bytes alone: links, signatures and commitments."""
+
+import msgspec
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from msgspec import Struct
+
+from studio.games.game import Json
+from studio.journal.sealing import FIRST_PREV, digest
+from studio.table.entry import commitment
+
+_SIGNED = ("round.result", "round.corrected", "round.voided")
+_MOST_HIDDEN = 100_000
+
+
+class Finding(Exception):
+    """The record is not sound. The message never names a hidden card."""
+
+    def __init__(self, seq: int | None, what: str) -> None:
+        super().__init__(what if seq is None else f"event {seq}: {what}")
+
+
+class Envelope(Struct, frozen=True):
+    table: str
+    epoch: int
+    seq: int
+    time: str
+    type: str
+    prev: str
+    data: Json
+    round: str | None = None
+
+
+_DECODER = msgspec.json.Decoder(Envelope)
+
+
+def read_envelope(payload: bytes) -> Envelope | None:
+    try:
+        event = _DECODER.decode(payload)
+    except (ValueError, RecursionError):
+        return None
+    return event if 0 < event.seq < 2**63 and 0 < event.epoch < 2**63 else None
+
+
+class Chain:
+    """Takes events in order, and raises a Finding at the first bad one.
+
+    `latest` is the hash of an event that a subscriber saw, which has to be among them.
+    """
+
+    def __init__(self, public_key: bytes | None, latest: str | None) -> None:
+        self.public_key = public_key
+        self.first: Envelope | None = None
+        self.last: Envelope | None = None
+        self.hash = FIRST_PREV
+        self.signatures = 0
+        self.signed_seq = 0
+        self.opened = 0
+        self.hidden: dict[int, str] = {}
+        self.opened_from_before: set[int] = set()
+        self.latest_seq: int | None = None
+        self._latest = latest
+        self._closing_shoe: int | None = None
+        self._a_shoe_is_settled = False
+
+    @property
+    def next_seq(self) -> int:
+        return self.last.seq + 1 if self.last else 1
+
+    def take(self, event: Envelope, payload: bytes) -> None:
+        self.first = self.first or event
+        self._check_link(event)
+        if self.last and self.last.type in _SIGNED and event.type != "chain.signed":
+            raise Finding(self.last.seq, f"no signature follows this {self.last.type}")
+        if event.type != "card.revealed":
+            self._check_closed_shoe()
+        match event.type:
+            case "chain.signed":
+                self._check_signature(event)
+            case "table.configured":
+                self._check_announced_key(event)
+            case "card.revealed":
+                self._open(event)
+            case "shoe.closed":
+                self._closing_shoe = event.seq
+            case _ if (commit := event.data.get("commit")) is not None:
+                self.hidden[event.seq] = commit
+        if len(self.hidden) + len(self.opened_from_before) > _MOST_HIDDEN:
+            raise Finding(event.seq, f"over {_MOST_HIDDEN:,} cards are hidden in one shoe")
+        self.last, self.hash = event, digest(payload)
+        if self.hash == self._latest:
+            self.latest_seq = event.seq
+
+    def check_nothing_is_owed(self) -> None:
+        """For a journal, which never ends within one input's events. A recording may."""
+        if self.last and self.last.type in _SIGNED:
+            raise Finding(self.last.seq, f"no signature follows this {self.last.type}")
+        self._check_closed_shoe()
+
+    def check_latest(self) -> None:
+        if self._latest and self.latest_seq is None:
+            raise Finding(
+                None,
+                f"no event up to {self.next_seq - 1}, the last, has the hash given as --latest: "
+                "the record was cut short or rewritten, or that hash is not of this run of events",
+            )
+
+    def _check_link(self, event: Envelope) -> None:
+        if not (last := self.last):
+            if event.seq == 1 and event.prev != FIRST_PREV:
+                raise Finding(1, "the first event's `prev` is not 64 zeros")
+        elif event.epoch != last.epoch:
+            raise Finding(
+                event.seq,
+                f"it is of epoch {event.epoch}, after epoch {last.epoch}: "
+                "it was changed, or the table was restored with events missing",
+            )
+        elif event.seq != self.next_seq:
+            raise Finding(self.next_seq, f"it is missing; the next one is event {event.seq}")
+        elif event.prev != self.hash:
+            raise Finding(
+                last.seq,
+                f"its bytes do not have the hash that event {event.seq} carries: "
+                "it was changed, or that link was",
+            )
+
+    def _check_signature(self, event: Envelope) -> None:
+        assert self.public_key and self.first
+        try:
+            signature = bytes.fromhex(event.data["signature"])
+            key = Ed25519PublicKey.from_public_bytes(self.public_key)
+            key.verify(signature, event.prev.encode())
+        except (InvalidSignature, KeyError, TypeError, ValueError):
+            since = self.signed_seq or self.first.seq
+            raise Finding(
+                event.seq,
+                f"its signature is not this key's: something from event {since} to here was "
+                "rewritten" + ("" if self.signatures else ", or the key is another table's"),
+            ) from None
+        self.signatures, self.signed_seq = self.signatures + 1, event.seq
+
+    def _check_announced_key(self, event: Envelope) -> None:
+        if not self.public_key or event.data.get("public_key") != self.public_key.hex():
+            raise Finding(event.seq, "it announces another public key than the one being checked")
+
+    def _open(self, event: Envelope) -> None:
+        assert self.first
+        of, card, salt = (event.data.get(name) for name in ("of", "card", "salt"))
+        if not (isinstance(of, int) and isinstance(card, str) and isinstance(salt, str)):
+            raise Finding(event.seq, "a reveal needs `of`, `card` and `salt`")
+        from_before = 0 < of < self.first.seq and not self._a_shoe_is_settled
+        if from_before and of not in self.opened_from_before:
+            self.opened_from_before.add(of)
+        elif of not in self.hidden:
+            raise Finding(event.seq, f"it opens event {of}, which hides no card or is open already")
+        elif self.hidden.pop(of) != commitment(salt, card):
+            raise Finding(event.seq, f"its card and salt do not match the commitment in event {of}")
+        else:
+            self.opened += 1
+
+    def _check_closed_shoe(self) -> None:
+        """A shoe's last reveals come straight after its `shoe.closed`."""
+        if self._closing_shoe is None:
+            return
+        if self.hidden:
+            what = f"its card was never opened, and the shoe closed at event {self._closing_shoe}"
+            raise Finding(min(self.hidden), what)
+        self._closing_shoe, self._a_shoe_is_settled = None, True

@@ -1,0 +1,51 @@
+"""Writes a journal's public events for a range of dates."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from studio.evidence.chain import Finding
+from studio.journal.reader import JournalReader
+from studio.journal.schema import JOURNAL_FILE
+
+_PAGE = 2000
+
+
+def seqs_between(journal: JournalReader, first_wall: int, last_wall: int) -> range:
+    """From the first event in that time to the last, with any that a clock step put between."""
+    query = "SELECT min(seq), max(seq) FROM events WHERE wall BETWEEN ? AND ?"
+    first, last = journal.db.execute(query, (first_wall, last_wall)).fetchone()
+    return range(0) if first is None else range(first, last + 1)
+
+
+def lines(journal: JournalReader, seqs: range) -> Iterator[bytes]:
+    """Reads no column but the payload, so no secret can get out."""
+    query = "SELECT seq, CAST(payload AS BLOB) FROM events WHERE seq BETWEEN ? AND ?"
+    for start in seqs[::_PAGE]:
+        page = range(start, min(start + _PAGE, seqs.stop))
+        payloads = dict(journal.db.execute(query, (page[0], page[-1])))
+        for seq in page:
+            if not payloads.get(seq):
+                raise Finding(seq, "it is missing from the journal")
+            yield payloads[seq] + b"\n"
+
+
+def check_output(path: Path, data_dir: Path) -> None:
+    target = path.resolve()
+    if target.is_relative_to(data_dir.resolve()) or (target.parent / JOURNAL_FILE).exists():
+        raise ValueError(f"{path} is in a table's data directory: write the export elsewhere")
+    if target.exists() and not target.is_file():
+        raise ValueError(f"{path} is not a plain file: name one, or leave --output out")
+
+
+def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
+    """The file is replaced whole or not at all."""
+    target = path.resolve()
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".export-") as folder:
+        draft = Path(folder) / target.name
+        with draft.open("wb") as file:
+            file.writelines(chunks)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
