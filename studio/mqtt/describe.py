@@ -77,6 +77,8 @@ def _outcome(data: Data) -> str:
     dealer = f"dealer {_hand(data['dealer'])}"
     if data["dealer"].get("qualifies") is False:
         dealer += " does not qualify"
+    if data.get("player"):
+        return f"{dealer}; player {_hand(data['player'])}"
     return "; ".join([dealer, *map(_seat, data["seats"])])
 
 
@@ -88,9 +90,69 @@ def _decided(data: Data) -> str:
 
 
 def _held(data: Data) -> str:
-    ways = (way if isinstance(way, str) else fields(way) for way in data["ways_out"])
+    ways = (
+        way if isinstance(way, str) else f"{way['action']} by a {way['role']}"
+        for way in data["ways_out"]
+    )
     return f"HOLD: {data['reason']} (ways out: {', '.join(ways)})"
 
+
+def _aside(value: object) -> str:
+    return f" ({value})" if value else ""
+
+
+def _by(data: Data) -> str:
+    return f" by {data['by']}" if data.get("by") else ""
+
+
+def _cards(count: int) -> str:
+    return f"{count} card" if count == 1 else f"{count} cards"
+
+
+def _on_off(on: bool) -> str:
+    return "on" if on else "off"
+
+
+def _felt(data: Data) -> str:
+    hands = (
+        f"{_place(hand)} {' '.join(card or '??' for card in hand['cards'])}"
+        for hand in data["hands"]
+    )
+    return f"The felt is now: {'; '.join(hands) or 'empty'}"
+
+
+def _overridden(data: Data) -> str:
+    second = f" with {data['second']}" if data.get("second") else ""
+    return f"Ruling{_by(data)}{second}: {data['action']} ({data['reason']})"
+
+
+def _counted(data: Data) -> str:
+    if data["balanced"]:
+        return "The count balances"
+    faults = (f"{kind} {' '.join(data[kind])}" for kind in ("missing", "extra") if data[kind])
+    return f"THE COUNT DIFFERS: {'; '.join(faults)}"
+
+
+def _shoe_ending(data: Data) -> str:
+    when = f"after {data['rounds_left']} more" if data["rounds_left"] else "with this"
+    return f"The shoe ends {when} round ({data['reason']})"
+
+
+_STEPS = {
+    "deal-confirmed": "The dealer confirms the deal",
+    "result-confirmed": "The dealer confirms the result",
+    "hole-card": "The dealer turns the hole card",
+    "up-card": "The dealer turns the first card",
+    "showdown": "Showdown",
+}
+_WHEEL_PHASES = {
+    "off": "The wheel is off",
+    "starting": "The wheel is starting",
+    "ready": "The wheel is ready",
+    "spinning": "The ball is spinning",
+    "closing": "The ball is about to drop",
+    "settled": "The ball is at rest",
+}
 
 _SENTENCES: dict[str, Callable[[Data], str]] = {
     "round.opened": lambda d: (
@@ -101,15 +163,15 @@ _SENTENCES: dict[str, Callable[[Data], str]] = {
     "card.dealt": lambda d: f"{d.get('card') or 'A face-down card'} to {_place(d)}",
     "card.burned": lambda d: f"{d.get('card') or 'A face-down card'} is burned",
     "card.revealed": lambda d: f"{d['card']} is turned over (hidden at event {d['of']})",
-    "felt.changed": lambda d: f"The cards on the felt were corrected: {fields(d)}",
+    "felt.changed": _felt,
     "insurance.opened": lambda d: f"Insurance is open until {_clock(d['closes_at'])}",
     "insurance.closed": lambda d: "Insurance is closed",
     "dealer.peeked": lambda d: f"The dealer peeks: {'' if d['blackjack'] else 'no '}blackjack",
     "decision.asked": lambda d: f"{_place(d).capitalize()} to choose: {', '.join(d['options'])}",
     "decision.made": _decided,
     "table.held": _held,
-    "table.resumed": lambda d: "Play resumes" + (f" ({d['reason']})" if d.get("reason") else ""),
-    "alarm.raised": lambda d: f"ALARM: {d['reason']}",
+    "table.resumed": lambda d: f"Play resumes{_aside(d.get('reason'))}",
+    "alarm.raised": lambda d: f"ALARM: {d['reason']}{_aside(d.get('device'))}",
     "scan.refused": lambda d: f"Scan refused: {d['reason']}",
     "round.result": lambda d: f"Result: {_outcome(d)}",
     "round.corrected": lambda d: (
@@ -118,4 +180,68 @@ _SENTENCES: dict[str, Callable[[Data], str]] = {
     "round.voided": lambda d: f"VOID: {d['reason']}; every stake goes back",
     "round.skipped": lambda d: "Nobody has bet; the round is skipped",
     "chain.signed": lambda d: "The record so far is signed",
+    "table.started": lambda d: (
+        f"The table starts again after {d['down_seconds']:.0f} s"
+        if d["down_seconds"]
+        else "The table starts"
+    ),
+    "table.configured": lambda d: (
+        f"Configured for {d['game']}, with software {d['software'][:12]} ({d['why']})"
+    ),
+    "rules.changed": lambda d: "The configured rules are now in force",
+    "day.started": lambda d: f"Gaming day {d['day']} begins",
+    "table.opened": lambda d: f"The table is opened{_by(d)}",
+    "table.paused": lambda d: f"The table is paused{_by(d)}; no further round opens",
+    "table.closed": lambda d: f"The table is closed{_by(d)}",
+    "mode.changed": lambda d: (
+        f"Test rounds are {_on_off(d['test'])}, and manual entry is {_on_off(d['manual'])}"
+    ),
+    "hold.ended": lambda d: f"One hold is over ({d['reason']}), and another remains",
+    "alarm.cleared": lambda d: f"Alarm over: {d['reason']}{_aside(d.get('device'))}",
+    "table.interrupted": lambda d: f"INTERRUPTED: {d['reason']}",
+    "server.lost": lambda d: "No game server is heard; play waits for one",
+    "server.heard": lambda d: "A game server is heard",
+    "device.lost": lambda d: f"DEVICE LOST: {d['device']} ({d['reason']})",
+    "device.back": lambda d: f"Device {d['device']} is back after {d['blind_seconds']:.0f} s",
+    "staff.changed": lambda d: f"The staff list is now: {', '.join(d['roles']) or 'empty'}",
+    "dealer.arrived": lambda d: f"{d['dealer']['name']} signs in",
+    "dealer.changed": lambda d: (
+        f"{d['dealer']['name']} is dealing" if d["dealer"] else "The dealer has left"
+    ),
+    "override.recorded": _overridden,
+    "command.refused": lambda d: f"Command refused: {d['reason']}{_aside(d.get('sender'))}",
+    "action.refused": lambda d: f"Tap refused: {d['action']}{_by(d)} ({d['reason']})",
+    "flood.counted": lambda d: f"{d['count']} more refusals from {d['source']}",
+    "play.opened": lambda d: f"Players may play or fold until {_clock(d['closes_at'])}",
+    "play.closed": lambda d: "The time to play or fold is over",
+    "step.done": lambda d: _STEPS.get(d["step"], f"Done: {d['step']}"),
+    "box.sent": lambda d: f"Seat {d['seat']} is shown its cards in private",
+    "hand.voided": lambda d: f"VOID HAND: {_place(d)}; its stakes go back",
+    "card.entered": lambda d: f"{d.get('card') or 'A face-down card'} is entered by a ruling",
+    "card.set_aside": lambda d: "A card has no place yet, and is set aside",
+    "card.kept": lambda d: f"The card set aside at event {d['held']} will be the next one dealt",
+    "card.dropped": lambda d: f"The scan at event {d['held']} was of no new card",
+    "shoe.inspected": lambda d: f"The shoe and the discard rack are inspected{_by(d)}",
+    "batch.opened": lambda d: f"New cards: {d['batch']}, {d['colour']}",
+    "batch.checked": lambda d: f"The cards are checked{_by(d)} ({d['method']})",
+    "batch.returned": lambda d: "The cards are to be checked again",
+    "batch.retired": lambda d: f"The cards of {d['batch']} are retired ({d['reason']})",
+    "card.swapped": lambda d: "A damaged card is exchanged for its equal",
+    "card.counted": lambda d: "A card is counted",
+    "count.restarted": lambda d: "The count starts again",
+    "count.finished": _counted,
+    "shoe.started": lambda d: f"Shoe {d['shoe']} is shuffled, with {_cards(d['cards'])}",
+    "burn.ordered": lambda d: f"{_cards(d['count'])} to burn ({d['why']})",
+    "shoe.cut_card": lambda d: f"The cut card is out, with {_cards(d['cards_left'])} left",
+    "shoe.ending": _shoe_ending,
+    "shoe.reshuffled": lambda d: "The discards are shuffled to finish the round",
+    "shoe.closed": lambda d: f"Shoe {d['shoe']} is closed",
+    "wheel.changed": lambda d: _WHEEL_PHASES[d["phase"]],
+    "spin.cancelled": lambda d: f"NO SPIN: {d['reason']}",
+    "ball.landed": lambda d: (
+        "The ball landed while the wheel was not heard"
+        if d.get("recovered")
+        else "The ball has landed"
+    ),
+    "pocket.read": lambda d: f"The pocket is {d['pocket']} ({d['source']})",
 }

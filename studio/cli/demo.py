@@ -1,0 +1,86 @@
+"""`studio demo`: a whole table on simulated hardware."""
+
+import contextlib
+import logging
+import math
+import signal
+from pathlib import Path
+
+import click
+
+from studio.cli import BadInput
+from studio.games import all_games
+from studio.journal.errors import JournalError
+from studio.journal.reader import read_journal
+from studio.mqtt.settings import BrokerAddress
+from studio.sim.broker import BrokerError
+from studio.sim.demo import DemoFailed
+from studio.sim.demo.run import run_demo
+from studio.staff import RosterError
+
+DEFAULT_GAME = "blackjack"
+
+
+@click.command("demo")
+@click.option(
+    "--game",
+    type=click.Choice(sorted(all_games())),
+    help=f"By default {DEFAULT_GAME}, or the game of a used data directory.",
+)
+@click.option("--broker", metavar="URL", help="Use this broker rather than start one.")
+@click.option(
+    "--rounds",
+    type=click.IntRange(min=0),
+    help="Play this many more to a result, deliver them, and exit.",
+)
+@click.option(
+    "--speed",
+    default=1.0,
+    show_default=True,
+    type=click.FloatRange(0.1, 1000),
+    help="How many times faster than life.",
+)
+@click.option(
+    "--data-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Keep the journal here, and resume it if there is one.",
+)
+def command(
+    game: str | None, broker: str | None, rounds: int | None, speed: float, data_dir: Path | None
+) -> None:
+    """Run a whole table on simulated hardware.
+
+    Starts a broker, a virtual scanner or wheel, a dealer, a game server with players, and the
+    real daemon as the table `demo`. Prints the panel's address and a line per event until Ctrl-C.
+    """
+    if math.isnan(speed):
+        raise BadInput("--speed is not a number; give one from 0.1 to 1000")
+    try:
+        if broker is not None:
+            BrokerAddress.parse(broker)
+    except ValueError as error:
+        raise BadInput(f"--broker {error}") from None
+    logging.basicConfig(format="Simulated game server: %(message)s")
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        with contextlib.suppress(KeyboardInterrupt):
+            run_demo(
+                game or _game_in(data_dir),
+                broker=broker,
+                rounds=rounds,
+                speed=speed,
+                data_dir=data_dir,
+                say=click.echo,
+            )
+    except (JournalError, RosterError) as error:
+        raise BadInput(str(error)) from None
+    except (BrokerError, DemoFailed) as error:
+        raise click.ClickException(str(error)) from None
+
+
+def _game_in(data_dir: Path | None) -> str:
+    if data_dir:
+        with contextlib.suppress(JournalError), read_journal(data_dir) as journal:
+            return journal.game_name
+    return DEFAULT_GAME

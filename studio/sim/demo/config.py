@@ -1,0 +1,55 @@
+"""The config file that the demo gives its daemon."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from studio.games.game import Game, Json
+from studio.sim.demo import TABLE_ID
+from studio.sim.physical import CardTable, WheelTable
+
+# The timers that speed shortens, each to no less than a busy machine can keep up with.
+# Those that only notice a failure keep their length.
+_LEAST_SECONDS = {
+    "betting_seconds": 0.1,
+    "insurance_seconds": 0.1,
+    "decision_seconds": 1.0,
+    "grace_seconds": 0.25,
+    "pickup_seconds": 0.0,
+}
+_WHEEL_SILENCE_SECONDS = 60
+
+
+def _rules(game: Game[Any], speed: float) -> Json:
+    timers = {
+        key: round(max(getattr(game.rules, key) / speed, least), 3)
+        for key, least in _LEAST_SECONDS.items()
+        if hasattr(game.rules, key)
+    }
+    # This scanner never bounces, so every scan is a card, however close to the one before.
+    return timers if game.wheel else timers | {"bounce_ms": 0, "dealing_pace_ms": 0}
+
+
+def config_text(
+    game: Game[Any],
+    table: CardTable | WheelTable,
+    *,
+    speed: float,
+    data_dir: Path,
+    broker: str,
+    panel_port: int,
+) -> str:
+    """The device's port is the file with its name, beside the config."""
+    patience = {"silence_seconds": _WHEEL_SILENCE_SECONDS} if game.wheel else {}
+    sections: dict[str, Json] = {
+        "table": {"id": TABLE_ID, "game": game.name, "data_dir": str(data_dir.absolute())},
+        "rules": _rules(game, speed),
+        "mqtt": {"brokers": [broker]},
+        "panel": {"listen": f"127.0.0.1:{panel_port}"},
+        f"devices.{table.device}": {"protocol": table.protocol, "port": table.device, **patience},
+    }
+    lines = []
+    for name, values in sections.items():
+        lines.append(f"[{name}]")
+        lines += [f"{key} = {json.dumps(v, ensure_ascii=False)}" for key, v in values.items()]
+    return "\n".join(lines) + "\n"

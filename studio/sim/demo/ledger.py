@@ -1,0 +1,35 @@
+"""Follows the daemon's journal, so that the simulated table never contradicts the record.
+
+The two would part when a data directory is resumed, or when a person keys in a card.
+"""
+
+from drivers.cammegh_slingshot import LAST_SPIN
+from studio.journal.reader import JournalReader
+from studio.sim.physical import CardTable, WheelTable
+from studio.table.apply import apply
+from studio.table.integrity import drawn_cards
+from studio.table.state import State
+
+
+class Ledger:
+    """`results` and `readings` count from `state`, which is the table as the demo found it."""
+
+    def __init__(self, journal: JournalReader, state: State) -> None:
+        self._journal, self._state = journal, state
+        self.results = 0
+        self.readings = 0
+
+    def read_up_to(self, seq: int) -> None:
+        for row in self._journal.rows(self._state.table.seq + 1, seq):
+            self._state = apply(self._state, row.entry())
+            self.results += row.type == "round.result"
+            self.readings += row.raw is not None
+
+    def lay_out(self, table: CardTable | WheelTable) -> None:
+        latest = self._state.table.round
+        if isinstance(table, CardTable):
+            table.restore(drawn_cards(self._state), list(self._state.vault.tally))
+        elif latest and (counter := latest.spin.counter) is not None:
+            # With the same counter, the wheel tells the table that the ball was taken back.
+            unfinished = not latest.ending and latest.spin.landed is None
+            table.sensor.spin = counter if unfinished else counter % LAST_SPIN + 1

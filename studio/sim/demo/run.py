@@ -1,0 +1,115 @@
+"""Starts the demo's parts, keeps them turning, and takes them down again."""
+
+import contextlib
+import socket
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from random import SystemRandom
+
+from drivers.virtual_port import VirtualPort
+from studio.games.game import Json
+from studio.journal.journal import open_journal
+from studio.journal.reader import read_journal
+from studio.mqtt.describe import describe
+from studio.sim.broker import LocalBroker
+from studio.sim.demo import TABLE_ID, DemoFailed
+from studio.sim.demo.config import config_text
+from studio.sim.demo.daemon import PINS, Daemon
+from studio.sim.demo.feed import Feed
+from studio.sim.demo.ledger import Ledger
+from studio.sim.demo.shift import Shift
+from studio.sim.game_server import GameServer
+from studio.sim.staff import staff_for
+from studio.software import software_digest
+from studio.staff import Roster
+from studio.table.state import load_game
+
+_PANEL_PORT = 8080
+_GLANCE_SECONDS = 0.2
+_QUICKEST_GLANCE_SECONDS = 0.03
+_LAST_LINES_SECONDS = 10
+
+
+def run_demo(
+    game_name: str,
+    *,
+    broker: str | None,
+    rounds: int | None,
+    speed: float,
+    data_dir: Path | None,
+    say: Callable[[str], None],
+) -> None:
+    game, rng = load_game(game_name, "{}"), SystemRandom()
+    staff = staff_for(game, rng, scans_new_cards=False)
+
+    def show(event: Json) -> None:
+        say(f"{event['time'][11:19]} {event['seq']:>5}  {describe(event)}")
+
+    with contextlib.ExitStack() as running:
+        scratch = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="studio-demo-")))
+        data_dir = data_dir or scratch / "data"
+        # This comes first: it refuses another table's directory before our PINs get into it.
+        with open_journal(data_dir, TABLE_ID, game_name, software_digest()) as journal:
+            state = journal.recover()
+            open_round = journal.round_records(state.table.live.id) if state.table.live else []
+            _enrol_staff(Roster(data_dir))
+
+        broker = broker or running.enter_context(LocalBroker()).url
+        feed = Feed(broker, GameServer(rng, game.seats, speed), state.table.seq, show)
+        feed.recall(open_round)
+        feed.connection.start()
+        running.callback(feed.connection.stop)
+        port = running.enter_context(VirtualPort(scratch / staff.table.device))
+
+        def start_daemon(panel_port: int) -> Daemon:
+            text = config_text(
+                game,
+                staff.table,
+                speed=speed,
+                data_dir=data_dir,
+                broker=broker,
+                panel_port=panel_port,
+            )
+            (scratch / "demo.toml").write_text(text, encoding="utf-8")
+            return Daemon(scratch / "demo.toml")
+
+        daemon = _on_a_free_port(start_daemon)
+        running.callback(daemon.stop)
+        ledger = Ledger(running.enter_context(read_journal(data_dir)), state)
+        say(f"Panel: {daemon.url}")
+        for person, pin in PINS.items():
+            say(f"{person.name}: PIN {pin}")
+        _keep_turning(Shift(staff, daemon, port, ledger, speed, rounds), daemon, feed, speed)
+
+
+def _enrol_staff(roster: Roster) -> None:
+    for person, pin in PINS.items():
+        if person.id not in roster.roles:
+            roster.add(person, pin=pin)
+
+
+def _on_a_free_port(start_daemon: Callable[[int], Daemon]) -> Daemon:
+    # The port may be taken now, or by the time that the daemon wants it.
+    with contextlib.suppress(OSError, DemoFailed):
+        socket.create_server(("127.0.0.1", _PANEL_PORT)).close()
+        return start_daemon(_PANEL_PORT)
+    return start_daemon(0)
+
+
+def _keep_turning(shift: Shift, daemon: Daemon, feed: Feed, speed: float) -> None:
+    glance = min(max(_GLANCE_SECONDS / speed, _QUICKEST_GLANCE_SECONDS), _GLANCE_SECONDS)
+    while True:
+        sys.stderr.write(daemon.news())
+        view = daemon.view()
+        feed.newest = view["seq"] - view["unsent"]
+        shift.work(view)
+        if shift.over and not view["unsent"]:
+            break
+        busy = shift.busy_until - time.monotonic()
+        feed.serve(min(busy, glance) if busy > 0 else glance)
+    deadline = time.monotonic() + _LAST_LINES_SECONDS
+    while feed.seq < feed.newest and time.monotonic() < deadline:
+        feed.serve(glance)

@@ -1,0 +1,105 @@
+"""A game server with players. It follows a table's events and answers with commands.
+
+Times are milliseconds on any steady clock.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from random import Random
+
+import msgspec
+
+from studio.games.game import Json
+from studio.sim import players
+
+SENDER = "simulated-server"
+HEARTBEAT = msgspec.json.encode({"type": "heartbeat", "sender": SENDER})
+
+_HEARTBEAT_MS = 2000
+_FASTEST_HEARTBEAT_MS = 50
+_REPEAT_MS = 2000
+_CHANCE_NOBODY_BETS = 0.04
+_CHANCE_SEAT_BETS = 0.4
+_CHANCE_OF_SILENCE = 0.02
+_ROUND_ENDS = ("round.opened", "round.result", "round.voided", "round.skipped")
+_QUESTIONS_WITHDRAWN = ("table.held", "server.lost", "table.started")
+
+
+@dataclass
+class _Owed:
+    """A command that is sent, and sent again, until an event shows that it is not needed."""
+
+    due: int
+    event: Json
+    payload: bytes | None = None
+
+
+class GameServer:
+    def __init__(self, rng: Random, seats: int, speed: float = 1) -> None:
+        self._rng, self._seats, self._speed = rng, seats, speed
+        self._beat_ms = round(min(max(_HEARTBEAT_MS / speed, _FASTEST_HEARTBEAT_MS), _HEARTBEAT_MS))
+        self._beat_due = 0
+        self._owed: dict[int | str, _Owed] = {}  # by the seq of the question, or "lock"
+        self._hands: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
+
+    @property
+    def next_due(self) -> int:
+        return min([self._beat_due, *(owed.due for owed in self._owed.values())])
+
+    def hear(self, event: Json, now: int) -> None:
+        kind, data = event["type"], event["data"]
+        if kind in _ROUND_ENDS:
+            self._owed.clear()
+            self._hands.clear()
+        elif kind in _QUESTIONS_WITHDRAWN:
+            self._owed = {key: owed for key, owed in self._owed.items() if key == "lock"}
+        elif kind == "bets.closed":
+            self._owed["lock"] = _Owed(self._after(now, 0.1, 0.5), event)
+        elif kind == "bets.locked":
+            self._owed.pop("lock", None)
+        elif kind == "card.dealt" and data.get("card"):
+            self._hands[data["to"], data.get("hand") or 1].append(data["card"])
+        elif kind == "decision.asked" and self._rng.random() >= _CHANCE_OF_SILENCE:
+            self._owed[event["seq"]] = _Owed(self._after(now, 0.5, 3), event)
+        elif kind == "decision.made":
+            self._owed.pop(data["asked"], None)
+            seat = f"seat:{data['seat']}"
+            if data["action"] == "split" and self._hands[seat, 1]:
+                self._hands[seat, 2] = [self._hands[seat, 1].pop()]
+
+    def hear_private(self, box: Json) -> None:
+        self._hands[f"seat:{box['seat']}", 1] = box["cards"]
+
+    def commands(self, now: int) -> list[bytes]:
+        """What is due to go out."""
+        payloads = []
+        if now >= self._beat_due:
+            self._beat_due = now + self._beat_ms
+            payloads.append(HEARTBEAT)
+        for owed in self._owed.values():
+            if now >= owed.due:
+                owed.payload = owed.payload or msgspec.json.encode(self._answer(owed.event))
+                owed.due = now + _REPEAT_MS
+                payloads.append(owed.payload)
+        return payloads
+
+    def _after(self, now: int, least_seconds: float, most_seconds: float) -> int:
+        return now + round(1000 * self._rng.uniform(least_seconds, most_seconds) / self._speed)
+
+    def _answer(self, event: Json) -> Json:
+        data = event["data"]
+        command = {"id": f"{event['round']}/{event['seq']}", "sender": SENDER}
+        if event["type"] == "bets.closed":
+            seats = {"seats": self._seats_that_bet()} if self._seats else {}
+            return command | {"type": "lock", "round": event["round"], **seats}
+        cards = self._hands[f"seat:{data['seat']}", data["hand"]]
+        action = players.choose(data["options"], cards, self._hands["dealer", 1])
+        decision = {"type": "decision", "asked": event["seq"], "action": action}
+        return command | decision | {"ref": f"player-{data['seat']}"}
+
+    def _seats_that_bet(self) -> list[int]:
+        if self._rng.random() < _CHANCE_NOBODY_BETS:
+            return []
+        seats = range(1, self._seats + 1)
+        taken = [seat for seat in seats if self._rng.random() < _CHANCE_SEAT_BETS]
+        return taken or [self._rng.choice(seats)]

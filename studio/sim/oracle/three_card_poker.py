@@ -1,0 +1,61 @@
+from studio.sim.oracle.truth import Result, Truth
+
+_UPWARD = "23456789TJQKA"
+_STRAIGHTS = [set(f"A{_UPWARD}"[low : low + 3]) for low in range(12)]
+# Upward, each with its ante bonus and what Pair Plus pays.
+_RANKS = {
+    "high-card": ("0", "-1"),
+    "pair": ("0", "1"),
+    "flush": ("0", "4"),
+    "straight": ("1", "5"),
+    "three-of-a-kind": ("4", "30"),
+    "straight-flush": ("5", "40"),
+}
+
+
+def _rank(cards: list[str]) -> str:
+    faces, suited = {card[0] for card in cards}, cards[0][1] == cards[1][1] == cards[2][1]
+    if faces in _STRAIGHTS:
+        return "straight-flush" if suited else "straight"
+    return {1: "three-of-a-kind", 2: "pair"}.get(len(faces), "flush" if suited else "high-card")
+
+
+def _order(cards: list[str]) -> list[int]:
+    faces = [card[0] for card in cards]
+    if set(faces) in _STRAIGHTS:
+        deciding = [_STRAIGHTS.index(set(faces))]
+    else:
+        weighed = sorted(((faces.count(face), _UPWARD.index(face)) for face in faces), reverse=True)
+        deciding = [height for _, height in weighed]
+    return [list(_RANKS).index(_rank(cards)), *deciding]
+
+
+def _qualifies(cards: list[str]) -> bool:
+    return _rank(cards) != "high-card" or any(card[0] in "QKA" for card in cards)
+
+
+def _pays(cards: list[str], dealer: list[str], played: bool) -> dict[str, str]:
+    if not played:
+        return {"ante": "-1", "play": "0", "ante_bonus": "0", "pair_plus": "-1"}
+    bonus, pair_plus = _RANKS[_rank(cards)]
+    if _rank(cards) == "straight-flush" and {card[0] for card in cards} == set("AKQ"):
+        pair_plus = "100"
+    duel = str((_order(cards) > _order(dealer)) - (_order(cards) < _order(dealer)))
+    ante, play = (duel, duel) if _qualifies(dealer) else ("1", "0")
+    return {"ante": ante, "play": play, "ante_bonus": bonus, "pair_plus": pair_plus}
+
+
+def result(truth: Truth) -> Result:
+    boxes: dict[int, list[str]] = {seat: [] for seat in truth.seats}
+    dealer = []
+    for _ in range(3):
+        for seat, cards in boxes.items():
+            cards.append(truth.card_for(f"seat:{seat}", 1))
+        dealer.append(truth.card_for("dealer"))
+    seats = []
+    for seat, cards in boxes.items():
+        played = truth.choice_of(seat) == "play"
+        box = {"seat": seat, "cards": cards, "rank": _rank(cards), "played": played}
+        seats.append(box | {"pays": _pays(cards, dealer, played)})
+    house = {"cards": dealer, "rank": _rank(dealer), "qualifies": _qualifies(dealer)}
+    return {"dealer": house, "seats": seats}

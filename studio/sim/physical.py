@@ -1,0 +1,85 @@
+"""The physical table: where every card and the ball truly lie, whatever the record says."""
+
+from collections import Counter
+from random import Random
+from typing import NamedTuple
+
+from drivers.barcode_line import VirtualScanner
+from drivers.cammegh_slingshot import VirtualSlingshot
+from drivers.readings import PocketName, WheelPhase
+
+_DECK = [rank + suit for suit in "SHDC" for rank in "A23456789TJQK"]
+
+
+class Lying(NamedTuple):
+    """A card, and where the dealer put it down."""
+
+    card: str
+    to: str
+    hand: int | None
+
+
+class CardTable:
+    """`shoe` is in the order of drawing. `aside` is the cards drawn with no place to go."""
+
+    device, protocol = "shoe", "barcode-line"
+
+    def __init__(self, rng: Random, decks: int, behind_cut: int | None) -> None:
+        self._rng, self._decks, self._behind_cut = rng, decks, behind_cut
+        self._scanner = VirtualScanner()
+        self.shoe = _DECK * decks
+        self.felt: list[Lying] = []
+        self.aside: list[str] = []
+
+    def gather(self) -> None:
+        """Every card comes back, sorted by deck and suit."""
+        self.shoe, self.aside = _DECK * self._decks, []
+
+    def shuffle(self) -> None:
+        self.gather()
+        self._rng.shuffle(self.shoe)
+
+    def restore(self, drawn: list[str], counted: list[str]) -> None:
+        """Fills the shoe with all but the `drawn` cards, with those `counted` at the front."""
+        self.gather()
+        rest = list((Counter(self.shoe) - Counter(drawn) - Counter(counted)).elements())
+        self._rng.shuffle(rest)
+        self.shoe = counted + rest
+
+    @property
+    def cut_card_is_out(self) -> bool:
+        return self._behind_cut is not None and len(self.shoe) <= self._behind_cut
+
+    def draw(self) -> str:
+        return self.shoe.pop(0)
+
+    def scan(self, card: str) -> bytes:
+        return self._scanner.scan(card)
+
+    def status(self) -> bytes:
+        """A scanner says nothing unasked."""
+        return b""
+
+
+class WheelTable:
+    """`pocket` is where the ball lies, or None while it is in the air or the dealer's hand."""
+
+    device, protocol = "wheel", "cammegh-slingshot"
+
+    def __init__(self, rng: Random, pockets: tuple[PocketName, ...]) -> None:
+        self._rng, self._pockets = rng, pockets
+        self.sensor = VirtualSlingshot()
+        self.sensor.move("ready")
+        self.pocket: PocketName | None = None
+
+    def move(self, phase: WheelPhase) -> bytes:
+        if phase == "settled":
+            self.pocket = self._rng.choice(self._pockets)
+            self.sensor.land(self.pocket)
+        else:
+            self.pocket = None
+            self.sensor.move(phase)
+        return self.status()
+
+    def status(self) -> bytes:
+        return self.sensor.status()

@@ -1,0 +1,38 @@
+"""How a sensible player answers a question."""
+
+from collections.abc import Sequence
+
+from studio.games.cards import pips
+
+_RANKS_UPWARD = "23456789TJQKA"
+_WEAKEST_PLAYED = [_RANKS_UPWARD.index(rank) for rank in "Q64"]
+
+
+def choose(options: Sequence[str], cards: list[str], dealers: list[str]) -> str:
+    """The best of the options, given the cards that the player has been shown."""
+    wishes = [*_play_or_fold(cards), *_drawing(cards, dealers)]
+    return next((wish for wish in wishes if wish in options), options[0])
+
+
+def _play_or_fold(cards: list[str]) -> list[str]:
+    ranks = sorted((_RANKS_UPWARD.index(card[0]) for card in cards), reverse=True)
+    if len(ranks) != 3:
+        return ["play"]
+    made = len(set(ranks)) < 3 or ranks[0] - ranks[2] == 2 or len({c[1] for c in cards}) == 1
+    return ["play" if made or ranks >= _WEAKEST_PLAYED else "fold"]
+
+
+def _drawing(cards: list[str], dealers: list[str]) -> list[str]:
+    """Basic strategy, roughly."""
+    if not cards or not dealers:
+        return ["stand"]
+    values, against = [pips(card) for card in cards], pips(dealers[0])
+    hard, weak_dealer = sum(values), 2 <= against <= 6
+    wishes = []
+    if values[0] in (1, 8) or (weak_dealer and values[0] in (2, 3, 6, 7, 9)):
+        wishes.append("split")
+    soft = 1 in values and hard <= 11
+    if not soft and (hard == 11 or (hard in (9, 10) and 2 <= against < hard - 1)):
+        wishes.append("double")
+    stands = hard >= 8 if soft else hard >= (12 if weak_dealer else 17)
+    return [*wishes, "stand" if stands else "hit"]

@@ -1,0 +1,181 @@
+"""A dealer and a supervisor. They know what their hands did and what the panel shows, no more.
+
+`view` is the panel's picture as JSON, and must already show the effect of the move before.
+"""
+
+from abc import ABC, abstractmethod
+from random import Random
+from typing import Any
+
+from drivers.readings import WheelPhase
+from studio.games.game import Game, Json
+from studio.games.rules import CardRules
+from studio.sim.moves import DEALER, SUPERVISOR, Move, Signal, Tap
+from studio.sim.physical import CardTable, Lying, WheelTable
+
+_MILDEST_FIRST = ("resume", "moved", "play", "burn", "confirm-pocket", "void", "change-cards")
+_RULING_SECONDS = 4
+_LOCK_PATIENCE_SECONDS = 20
+_CHANCE_EARLY_CARD_WAS_SEEN = 0.3
+
+
+class Staff(ABC):
+    table: CardTable | WheelTable
+
+    def __init__(self, rng: Random) -> None:
+        self._rng = rng
+        self._hold_id: int | None = None
+        self._held_since = 0.0
+
+    def move(self, view: Json, seconds: float) -> Move | None:
+        """What they do next, if anything. `seconds` is the time on any steady clock."""
+        self.look(view)
+        if not view["dealer"] and not view["next_dealer"]:
+            return Tap("take-over")
+        if view["hold"]:
+            return self._rule(view, seconds)
+        return Tap(view["tap"]) if view["tap"] else self._work(view)
+
+    @abstractmethod
+    def look(self, view: Json) -> None:
+        """Does what the panel asks for that no device notices."""
+
+    @abstractmethod
+    def _work(self, view: Json) -> Move | None:
+        """The next move when there is no hold."""
+
+    def _rule(self, view: Json, seconds: float) -> Tap | None:
+        hold = view["hold"]
+        needs_server = hold["reason"] == "no-lock"
+        if hold["id"] != self._hold_id or (needs_server and not view["server_alive"]):
+            self._hold_id, self._held_since = hold["id"], seconds
+        patience = _LOCK_PATIENCE_SECONDS if needs_server else _RULING_SECONDS
+        if seconds - self._held_since < patience:
+            return None
+        roles = {way["action"]: way["role"] for way in hold["ways_out"]}
+        action = next((way for way in self._preferred_ways(view) if way in roles), None)
+        if not action:
+            return None
+        if roles[action] == "dealer":
+            return Tap(action, DEALER, {"hold": hold["id"]})
+        reason = "server-fault" if needs_server else "checked-on-video"
+        return Tap(action, SUPERVISOR, {"hold": hold["id"], "reason": reason})
+
+    def _preferred_ways(self, view: Json) -> tuple[str, ...]:
+        return _MILDEST_FIRST
+
+
+class CardStaff(Staff):
+    table: CardTable
+
+    def __init__(self, rng: Random, rules: CardRules, scans_new_cards: bool) -> None:
+        super().__init__(rng)
+        behind_cut = None if rules.shuffle_every_round else rules.cards_behind_cut
+        self.table = CardTable(rng, rules.decks, behind_cut)
+        self._scans_new_cards = scans_new_cards
+        self._shoe_number: int | None = None
+        self._round_id: str | None = None
+        self._last_drawn: str | None = None
+
+    def look(self, view: Json) -> None:
+        shoe, round_ = view["shoe"], view["round"]
+        if round_ and round_["id"] != self._round_id:
+            self._round_id, self.table.felt = round_["id"], []
+        if self.table.aside:
+            self._place_cards_set_aside(view)
+        if (number := shoe["number"] if shoe else None) != self._shoe_number:
+            self._shoe_number, self._last_drawn = number, None
+            if shoe:
+                self.table.shuffle()
+            else:
+                self.table.gather()
+
+    def draw_out_of_turn(self) -> Signal:
+        self.table.aside.append(card := self.table.draw())
+        return Signal(self.table.scan(card))
+
+    def _place_cards_set_aside(self, view: Json) -> None:
+        """Once the panel has let go of one, it is on the felt, in the count or burned."""
+        table = self.table
+        hands = view["round"]["hands"] if view["round"] else []
+        places = sorted((seq, h["to"], h.get("hand")) for h in hands for seq in h["seqs"])
+        while len(table.aside) > view["waiting_cards"]:
+            card = table.aside.pop(0)
+            if len(places) > len(table.felt):
+                table.felt.append(Lying(card, *places[len(table.felt)][1:]))
+            elif view["prompt"]["key"] == "count" and view["shoe"]["cards_left"] > len(table.shoe):
+                table.shoe.insert(0, card)
+
+    def _work(self, view: Json) -> Move | None:
+        prompt = view["prompt"]
+        match prompt["key"]:
+            case "deal" | "burn" | "show-first-card":
+                return self._draw(view)
+            case "inspect" | "shuffle":
+                return Tap(prompt["key"], seconds=2)
+            case "new-cards":
+                batch = f"batch-{self._rng.randrange(10_000):04}"
+                colour = self._rng.choice(("red", "blue"))
+                return Tap("new-cards", details={"batch": batch, "colour": colour})
+            case "check" if not self._scans_new_cards:
+                return Tap("spread", seconds=2)
+            case "check" | "count" if prompt["counted"] < len(self.table.shoe):
+                return Signal(self.table.scan(self.table.shoe[prompt["counted"]]), seconds=0.75)
+            case "check" | "count":
+                return Tap("finish-count")
+        return None
+
+    def _draw(self, view: Json) -> Move:
+        table, prompt = self.table, view["prompt"]
+        unrecorded = view["shoe"]["cards_left"] > len(table.shoe)
+        if prompt.get("scan_again") and unrecorded and self._last_drawn:
+            return Signal(table.scan(self._last_drawn))
+        if table.cut_card_is_out and any(way["action"] == "cut-card" for way in view["actions"]):
+            return Tap("cut-card")
+        if not table.shoe:
+            return Tap("shoe-empty")
+        card = self._last_drawn = table.draw()
+        if prompt["key"] == "deal":
+            table.felt.append(Lying(card, prompt["to"], prompt["hand"]))
+        return Signal(table.scan(card))
+
+    def _preferred_ways(self, view: Json) -> tuple[str, ...]:
+        match view["hold"]["reason"]:
+            case "double-read":
+                both_drawn = view["shoe"] and view["shoe"]["cards_left"] == len(self.table.shoe)
+                return ("two-cards" if both_drawn else "one-card",)
+            case "early-card" if self._rng.random() < _CHANCE_EARLY_CARD_WAS_SEEN:
+                return ("void",)
+        return _MILDEST_FIRST
+
+
+class WheelStaff(Staff):
+    table: WheelTable
+
+    def __init__(self, rng: Random, game: Game[Any]) -> None:
+        super().__init__(rng)
+        self.table = WheelTable(rng, game.wheel)
+
+    def look(self, view: Json) -> None:
+        """A wheel's sensor notices everything."""
+
+    def _work(self, view: Json) -> Move | None:
+        phase = self.table.sensor.phase
+        if not view["wheel"] or view["wheel"]["phase"] != phase:
+            return None
+        match view["prompt"]["key"], phase:
+            case (("spin" | "respin"), "ready"):
+                return self._move("spinning", seconds=6)
+            case "spinning", "spinning":
+                return self._move("closing", seconds=4)
+            case "spinning", "closing":
+                return self._move("settled", seconds=4)
+        return None if phase == "ready" else self._move("ready", seconds=1)
+
+    def _move(self, phase: WheelPhase, seconds: float) -> Signal:
+        return Signal(self.table.move(phase), seconds)
+
+
+def staff_for(game: Game[Any], rng: Random, scans_new_cards: bool) -> CardStaff | WheelStaff:
+    """Staff who do not scan new cards check them by spreading them."""
+    return WheelStaff(rng, game) if game.wheel else CardStaff(rng, game.rules, scans_new_cards)
