@@ -1,0 +1,1 @@
+"""Pixels in, readings out. Only the modules below this one import OpenCV."""
