@@ -1,4 +1,4 @@
-"""The public form of everything that can happen at a table. docs/events.md is the reference.
+"""The public form of everything that can happen at a table. docs/messages.md is the reference.
 
 Times are ISO 8601 in UTC. `held` names the `card.set_aside` that first recorded a card.
 """
