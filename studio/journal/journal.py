@@ -58,7 +58,7 @@ class Journal(JournalReader):
                 state, prev = apply(state, row.entry()), digest(row.payload)
             if state.table.seq != self.last_seq:
                 raise ValueError("events are missing")
-        except (sqlite3.Error, ValueError, KeyError) as error:
+        except (sqlite3.Error, ValueError, KeyError, TypeError) as error:
             raise JournalError(
                 f"{self._name} is damaged near event {state.table.seq + 1} ({error}): "
                 "run `studio verify` on its directory"

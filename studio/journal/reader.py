@@ -20,7 +20,7 @@ from studio.table.state import Round, Table, encode_rules
 
 # A reader that stays in one query keeps the write-ahead log from being recycled.
 _PAGE = 2000
-_COLUMNS = "seq, type, round, wall, at, payload, secret, raw"
+_COLUMNS = "seq, type, round, wall, at, CAST(payload AS BLOB), secret, raw"
 _OUT_OF_REACH = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY)
 
 
