@@ -12,12 +12,49 @@ class Reading(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag
     """`raw` is the frame as it came. It may spell a face-down card, so it is never logged."""
 
     raw: bytes = b""
+    picture: str | None = None  # the SHA-256 of the camera frame that was kept as evidence
 
 
 class Card(Reading, frozen=True, tag="card"):
+    """`place` is `seat:N`, `dealer`, `player`, `banker` or `burn`, where the device knows it.
+
+    `nth` counts the card within that hand, from 1. `distinct` says that the device has ruled out
+    a double read, by a sequence number or the like.
+    """
+
     card: str
     serial: str | None = None
     batch: str | None = None
+    place: str | None = None
+    nth: int | None = None
+    distinct: bool = False
+
+
+class Drawn(Reading, frozen=True, tag="drawn"):
+    """A card has left the shoe. Its `Card` follows later, in the order drawn."""
+
+
+class Foreign(Reading, frozen=True, tag="foreign"):
+    """The device says that a card is not of this deck."""
+
+
+class Verdict(Reading, frozen=True, tag="verdict"):
+    """A shoe's own outcome of the hand, by result field: `{"winner": "tie", "player.pair": true}`.
+
+    No claims means that it has abandoned the hand.
+    """
+
+    claims: dict[str, str | bool]
+
+
+class FeltSeen(Reading, frozen=True, tag="felt"):
+    """The face-up cards that lie still in each place that a camera has a clear view of."""
+
+    places: dict[str, tuple[str, ...]]
+
+
+class Unsure(Reading, frozen=True, tag="unsure"):
+    """A camera was shown a card, or saw a spin end, and will not guess."""
 
 
 class Joker(Reading, frozen=True, tag="joker"):
