@@ -73,7 +73,7 @@ class Daemon:
         self._digester = ThreadPoolExecutor(1, "digest")
         self._running = False
         self._could_open = False
-        self._day = ""
+        self._day = engine.table.day
         self._chores_at = 0
         self._tick_at: int | None = None
         self._draw_at: int | None = None
@@ -102,7 +102,7 @@ class Daemon:
 
     def _start(self) -> None:
         self._configure("start", self._software)
-        self._day = self._engine.table.day
+        self._day = self._day or self._engine.table.day
         for alarm in self._engine.table.alarms:
             # Whatever raised these has forgotten them, and raises them again if they still hold.
             if alarm.device or alarm.reason in (SOFTWARE_CHANGED, BROKER_DENIED, ROSTER_DAMAGED):

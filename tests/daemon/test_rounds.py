@@ -87,7 +87,6 @@ def test_three_card_poker_sends_a_box_its_cards_in_private(run):
     assert first == again
 
     table.decide("play")
-    table.tap("reveal")
     [seat] = table.next("round.result")["data"]["seats"]
     assert (seat["rank"], seat["pays"]["ante"]) == ("flush", "1")
 
