@@ -1,0 +1,172 @@
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from studio.journal.reader import read_journal
+from tests.support.broker import Peer, wait_until
+
+EVENTS = "studio/v1/demo/events"
+
+
+class Demo:
+    def __init__(self, home, *options):
+        self._out, self._err, self.scratch = home / "out", home / "err", home / "tmp"
+        self.scratch.mkdir(exist_ok=True)
+        with self._out.open("w") as out, self._err.open("w") as err:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "studio", "demo", *map(str, options)],
+                stdout=out,
+                stderr=err,
+                env=os.environ | {"TMPDIR": str(self.scratch)},
+            )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+    @property
+    def out(self):
+        return self._out.read_text()
+
+    @property
+    def err(self):
+        return self._err.read_text()
+
+    def wait_for(self, text, count=1):
+        wait_until(lambda: self.out.count(text) >= count, repr(text), timeout=90)
+
+    def finish(self, status=0):
+        assert self.process.wait(120) == status, self.out[-2000:] + self.err
+        return self
+
+    def children(self):
+        lists = Path(f"/proc/{self.process.pid}/task").glob("*/children")
+        return [int(pid) for listed in lists for pid in listed.read_text().split()]
+
+    def tap(self, name, **fields):
+        body = json.dumps({"id": os.urandom(8).hex(), "name": name, **fields}).encode()
+        url = self.out.split()[1] + "api/action"
+        browser = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with browser.open(url, body) as answer:
+            return json.load(answer)
+
+
+def is_running(pid):
+    with contextlib.suppress(OSError):
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    return False
+
+
+def journaled(data_dir):
+    with read_journal(data_dir) as journal:
+        return [json.loads(row.payload) for row in journal.rows()]
+
+
+def of_type(events, *kinds):
+    return [event for event in events if event["type"] in kinds]
+
+
+def assert_every_round_ended(events):
+    ended = of_type(events, "round.result", "round.voided", "round.skipped")
+    assert [e["round"] for e in of_type(events, "round.opened")] == [e["round"] for e in ended]
+
+
+@pytest.mark.parametrize("game", ["blackjack", "baccarat", "roulette", "three-card-poker"])
+def test_it_plays_exactly_so_many_more_rounds_and_delivers_them(game, broker, tmp_path):
+    options = ("--broker", broker.url, "--speed", 1000, "--data-dir", tmp_path / "data")
+    with Peer(broker.port, EVENTS) as peer:
+        with Demo(tmp_path, "--game", game, "--rounds", 2, *options) as first:
+            assert first.finish().out.count("Result: ") == 2
+        with Demo(tmp_path, "--rounds", 1, *options) as second:
+            assert second.finish().out.count("Result: ") == 1
+        events = journaled(tmp_path / "data")
+        wait_until(lambda: {e["seq"] for e in peer.json(EVENTS)} == {e["seq"] for e in events})
+    assert len(of_type(events, "round.result")) == 3
+    assert of_type(events, "scan.refused", "round.voided") == []
+    assert_every_round_ended(events)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_however_it_is_stopped_nothing_is_left_running(stop, tmp_path):
+    with Demo(tmp_path, "--game", "roulette") as demo:
+        demo.wait_for("Round 1 is open")
+        children = demo.children()
+        assert len(children) == 2
+        demo.process.send_signal(stop)
+        demo.finish(-stop if stop == signal.SIGKILL else 0)
+    wait_until(lambda: not any(map(is_running, children)), "the daemon and the broker to end")
+    assert stop == signal.SIGKILL or list(demo.scratch.iterdir()) == []
+    assert "Traceback" not in demo.err
+
+
+@pytest.mark.parametrize(
+    ("game", "moment"), [("three-card-poker", "card to seat"), ("roulette", "ball is spinning")]
+)
+def test_a_round_cut_off_by_kill_9_is_taken_up(game, moment, tmp_path):
+    options = ("--game", game, "--data-dir", tmp_path / "data")
+    with Demo(tmp_path, *options, "--speed", 8) as killed:
+        killed.wait_for(moment, count=2)
+        children = killed.children()
+    wait_until(lambda: not any(map(is_running, children)))
+    before = journaled(tmp_path / "data")
+    with Demo(tmp_path, *options, "--speed", 1000, "--rounds", 2) as resumed:
+        resumed.finish()
+    events = journaled(tmp_path / "data")
+    assert events[: len(before)] == before
+    assert len(of_type(events[len(before) :], "round.result")) == 2
+    assert {event["data"]["reason"] for event in of_type(events, "table.held")} <= {"check-felt"}
+    assert_every_round_ended(events)
+
+
+def test_the_resumed_shoe_balances_at_its_count_while_a_person_taps(tmp_path):
+    options = ("--speed", 1000, "--data-dir", tmp_path / "data")
+    with Demo(tmp_path, "--rounds", 1, *options) as first:
+        first.finish()
+    with Demo(tmp_path, *options) as demo:
+        demo.wait_for("Result: ")
+        assert demo.tap("call-supervisor") == {"ok": True}
+        demo.wait_for("Ruling by demo-supervisor: resume")
+        assert demo.tap("close", by={"staff": "demo-supervisor", "pin": "2222"}) == {"ok": True}
+        demo.wait_for("Shoe 1 is closed")
+        assert "The count balances" in demo.out
+        assert demo.tap("open") == {"ok": True}
+        demo.wait_for("Shoe 2 is shuffled")
+
+
+def test_it_waits_for_a_broker_that_is_down_and_outlasts_a_restart(broker, tmp_path):
+    broker.stop()
+    with Demo(tmp_path, "--broker", broker.url, "--rounds", 4, "--speed", 100) as demo:
+        demo.wait_for("Panel: ")
+        broker.start()
+        demo.wait_for("Result: ")
+        broker.stop()
+        broker.start()
+        lines = demo.finish().out.splitlines()[3:]
+    assert [int(line.split()[1]) for line in lines] == list(range(1, len(lines) + 1))
+    assert sum("Result: " in line for line in lines) == 4
+
+
+def test_a_directory_of_another_game_is_refused(tmp_path):
+    options = ("--rounds", 0, "--data-dir", tmp_path / "data")
+    with Demo(tmp_path, "--game", "roulette", *options) as first:
+        first.finish()
+    before = journaled(tmp_path / "data")
+    with Demo(tmp_path, "--game", "baccarat", *options) as second:
+        assert "belongs to the roulette table" in second.finish(2).err
+    assert journaled(tmp_path / "data") == before
+
+
+@pytest.mark.parametrize("options", [("--speed", "nan"), ("--speed", 0), ("--broker", "nowhere")])
+def test_bad_options_are_named(options, tmp_path):
+    with Demo(tmp_path, *options) as demo:
+        assert options[0] in demo.finish(2).err
