@@ -19,6 +19,11 @@ CREATE TABLE events (
 );
 CREATE INDEX events_by_round ON events (round) WHERE round IS NOT NULL;
 CREATE INDEX events_by_ref ON events (ref) WHERE ref IS NOT NULL;
+CREATE INDEX refusals_by_question ON events (json_extract(CAST(payload AS TEXT), '$.data.asked'))
+    WHERE type = 'command.refused';
+CREATE INDEX landmarks ON events (type, seq)
+    WHERE type = 'dealer.changed' OR type = 'day.started' OR type = 'mode.changed'
+       OR type = 'table.configured' OR type = 'shoe.started' OR type = 'shoe.closed';
 
 CREATE TABLE rounds (
     seq    INTEGER PRIMARY KEY,  -- of its round.opened
