@@ -1,0 +1,40 @@
+"""What `round` and `report` share: reading a journal, and saving a page."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from studio.cli import BadInput
+from studio.journal.errors import JournalError
+from studio.journal.reader import JournalReader, read_journal
+
+OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@contextmanager
+def journal_in(data_dir: Path) -> Iterator[JournalReader]:
+    try:
+        with read_journal(data_dir) as reader:
+            yield reader
+    except JournalError as error:
+        raise BadInput(str(error)) from None
+    except (sqlite3.Error, ValueError, KeyError) as error:
+        # The message may quote a secret part, so only its kind is given.
+        raise BadInput(
+            f"the journal in {data_dir} is damaged ({type(error).__name__}): "
+            "run `studio verify` on it"
+        ) from None
+
+
+def save(path: Path, data: bytes, data_dir: Path) -> None:
+    target = path.resolve()
+    if target.is_relative_to(data_dir.resolve()) and target.suffix.lower() not in (".html", ".csv"):
+        raise BadInput(f"{path} may be one of the table's own files: end its name in .html or .csv")
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be written: {error.strerror}") from None
+    click.echo(f"Wrote {path}", err=True)

@@ -1,0 +1,35 @@
+"""What stood at a point in the journal, found by index and with no replay."""
+
+from typing import Any, TypeVar
+
+from studio.games.game import Game
+from studio.journal.reader import JournalReader
+from studio.table import events as ev
+from studio.table.state import encode_rules, load_game
+
+EventT = TypeVar("EventT", bound=ev.Event)
+
+
+def tag(*kinds: type[ev.Event]) -> str:
+    """Quoted for SQL: a partial index is used only for a type that is spelt out in the query."""
+    return ", ".join(f"'{kind.__struct_config__.tag}'" for kind in kinds)
+
+
+def last_seq(reader: JournalReader) -> int:
+    return int(reader.one("SELECT max(seq) FROM events") or 0)
+
+
+def seq_before(reader: JournalReader, kind: type[ev.Event], seq: int) -> int:
+    query = f"SELECT seq FROM events WHERE type = {tag(kind)} AND seq < ? ORDER BY seq DESC LIMIT 1"
+    return int(reader.one(query, seq) or 0)
+
+
+def event_before(reader: JournalReader, kind: type[EventT], seq: int) -> EventT | None:
+    rows = reader.select("seq = ?", seq_before(reader, kind, seq))
+    event = rows[0].entry().event if rows else None
+    return event if isinstance(event, kind) else None
+
+
+def game_at(reader: JournalReader, seq: int) -> Game[Any]:
+    changed = event_before(reader, ev.RulesChanged, seq)
+    return load_game(reader.game_name, encode_rules(changed.rules if changed else {}))

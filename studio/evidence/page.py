@@ -1,0 +1,60 @@
+"""What the pages share: text that stays text, and the templates."""
+
+from functools import cache
+
+import jinja2
+
+from studio.evidence.story_words import plain
+from studio.games.felt import Pocket
+from studio.games.roulette import SINGLE_ZERO
+
+_SUITS = dict(zip("SHDC", "♠♥♦♣", strict=True))
+
+
+def printable(text: str) -> str:
+    """Spells out whatever could move a cursor, break a line or turn text around."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def columns(rows: list[list[str]], right_from: int | None = None) -> list[str]:
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    numeric = len(widths) if right_from is None else right_from
+    return [
+        "  ".join(
+            ("", *(c.rjust(widths[i]) if i >= numeric else c.ljust(widths[i]) for i, c in row))
+        ).rstrip()
+        for row in map(enumerate, cells)
+    ]
+
+
+def clock(time: str, since: str = "") -> str:
+    """Gives the date only where it is not that of `since`."""
+    return time[11:-1] if time[:10] == since[:10] else time[:-1].replace("T", " ")
+
+
+def pocket_colour(pocket: Pocket) -> str:
+    return "green" if pocket in (0, "00") else "red" if pocket in SINGLE_ZERO[1::2] else "black"
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("studio.evidence"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters |= {
+        "clock": clock,
+        "plain": plain,
+        "pocket_colour": pocket_colour,
+        "pips": lambda card: card[0].replace("T", "10") + _SUITS[card[1]],
+    }
+    return environment
+
+
+def render(template: str, **values: object) -> str:
+    return _templates().get_template(template).render(values)
