@@ -5,9 +5,9 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from drivers.config import DeviceSettings
@@ -23,6 +23,7 @@ from studio.table.mend import MANUAL
 
 _LIMIT_BYTES = 256 * 1024
 _SECTIONS = ("table", "rules", "mqtt", "panel", "devices")
+_BEFORE_QUOTES = re.compile(r"""^[^"'\n]+""", re.MULTILINE)
 _DEVICE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}")
 # The journal names these as sources of its own.
 _RESERVED_NAMES = (MANUAL, "commands", "panel")
@@ -36,7 +37,7 @@ class ConfigError(ValueError):
 
 class _TableSection(Struct, frozen=True):
     id: str
-    game: str
+    game: Annotated[str, Meta(description=f"one of {', '.join(all_games())}")]
     data_dir: str = "data"
 
 
@@ -60,6 +61,8 @@ def load_config(path: Path) -> Config:
 
 
 def _parse(text: str) -> _Values:
+    # Text pasted from a web page has no-break spaces. Those inside quotes are left alone.
+    text = _BEFORE_QUOTES.sub(lambda found: found[0].replace("\N{NO-BREAK SPACE}", " "), text)
     try:
         return tomllib.loads(text)
     except RecursionError:

@@ -50,7 +50,7 @@ def test_a_file_as_people_save_it(load, encoding):
     typed = "# Bord på Østerbro\n" + GOOD.replace("[rules]", "[Rules]").replace(
         "protocol", "Protocol"
     )
-    typed = typed.replace("blackjack", "Blackjack").replace("data_dir", "data-dir")
+    typed = typed.replace("blackjack", "Blackjack").replace("data_dir ", "data-dir\xa0")
     assert load(typed.replace("\n", "\r\n"), encoding) == load(GOOD)
 
 

@@ -134,3 +134,21 @@ def test_a_failed_write_holds_the_table_and_loses_no_card(run):
     assert table.next("round.result")["data"]["banker"]["cards"] == ["2H", "3C"]
     table.latest("status", lambda status: not status["write_error"])
     table.assert_unbroken_chain()
+
+
+def test_a_broker_that_refuses_the_events_raises_an_alarm(run, broker, tmp_path):
+    acl = tmp_path / "acl"
+    acl.write_text("topic read studio/#\ntopic write studio/v1/t1/status\n")
+    allowing, broker.config = broker.config, f"{broker.config}\nacl_file {acl}"
+    broker.stop()
+    broker.start()
+    table = run("baccarat")
+    view = table.wait_view(lambda view: view["alarms"])
+    assert (view["alarms"][0]["reason"], view["unsent"]) == ("broker-denied", view["seq"])
+
+    broker.stop()
+    wait_until(lambda: not table.peer.ready.is_set(), "the subscriber to notice")
+    broker.config = allowing
+    bring_back(broker, table)
+    table.next("alarm.cleared")
+    table.assert_unbroken_chain()
