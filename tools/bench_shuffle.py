@@ -136,7 +136,7 @@ def speed(rng: random.Random) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--decks", type=click.IntRange(1, 12), multiple=True, default=(8, 1, 2, 6))
+@click.option("--decks", type=click.IntRange(1, 12), multiple=True, default=(8, 1, 2, 6, 12))
 @click.option("--shoes", type=click.IntRange(1), default=50_000, help="Honest shoes per size.")
 @click.option("--trials", type=click.IntRange(10), default=500, help="Shoes per kind of fault.")
 @click.option("--seed", default=1)
