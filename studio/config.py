@@ -19,7 +19,7 @@ from studio.mqtt.settings import MqttSettings
 from studio.mqtt.topics import check_level
 from studio.panel.settings import PanelSettings
 from studio.settings import SettingError, nearest, plain_key, read_section
-from studio.table.mend import MANUAL
+from studio.table.inputs import MANUAL
 
 _LIMIT_BYTES = 256 * 1024
 _SECTIONS = ("table", "rules", "mqtt", "panel", "devices")

@@ -78,8 +78,11 @@ class Felt(Struct, frozen=True):
     def lay(self, laid: Laid) -> "Felt":
         return replace(self, cards=(*self.cards, laid))
 
-    def turn_up(self, card_id: int, card: str) -> "Felt":
-        cards = tuple(replace(c, card=card) if c.id == card_id else c for c in self.cards)
+    def turn_up(self, card_id: int, card: str, source: str | None = None) -> "Felt":
+        cards = tuple(
+            replace(c, card=card, source=source or c.source) if c.id == card_id else c
+            for c in self.cards
+        )
         return replace(self, cards=cards)
 
     def act(self, place: Place, action: str) -> "Felt":

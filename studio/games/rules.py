@@ -25,6 +25,7 @@ class TableRules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     server_timeout_seconds: Timer = 6
     pickup_seconds: Seconds = 5
     confirm_result: bool = False
+    witness_seconds: Seconds = 3
     min_stake: Stake | None = None
     max_stake: Stake | None = None
     day_starts_utc: TimeOfDay = "06:00"
@@ -69,6 +70,7 @@ class CardRules(TableRules, frozen=True, kw_only=True):
     grace_seconds: Seconds = 2
     bounce_ms: Annotated[int, Meta(ge=0, le=5000)] = 250
     dealing_pace_ms: Annotated[int, Meta(ge=0, le=5000)] = 700
+    pairing_ms: Annotated[int, Meta(ge=1, le=10_000)] = 1500
 
     # Rulings on irregularities. Each chooses the ways out that a hold offers.
     card_during_bets: Literal["play-or-void", "void"] = "play-or-void"

@@ -1,12 +1,15 @@
 """A round's two ends: opening and closing its bets, and its result or void."""
 
 import msgspec
+from msgspec.structs import replace
 
 from studio.games.felt import Felt
+from studio.games.game import Json
 from studio.table import events as ev
 from studio.table.draft import Draft, Refused
 from studio.table.inputs import Lock
 from studio.table.state import Round, load_game
+from studio.table.witnesses import vouching
 
 
 def open_round(draft: Draft) -> None:
@@ -53,14 +56,18 @@ def settle(draft: Draft, round_: Round, felt: Felt, correcting: str | None = Non
     game = load_game(draft.table.game_name, round_.rules)
     result = msgspec.to_builtins(game.result(felt))
     sources = tuple(sorted({laid.source for laid in felt.cards} or {round_.spin.source}))
-    revision = round_.revision + 1
-    if correcting:
-        corrected = ev.RoundCorrected(
-            revision=revision, sources=sources, result=result, reason=correcting
-        )
-        _signed(draft, round_, corrected)
-    else:
-        _signed(draft, round_, ev.RoundResult(revision=revision, sources=sources, result=result))
+    witnesses = vouching(replace(round_, felt=felt))
+    fields: Json = {
+        "revision": round_.revision + 1,
+        "sources": sources,
+        "witnessed": bool(witnesses),
+        "witnesses": witnesses,
+        "result": result,
+    }
+    outcome = (
+        ev.RoundCorrected(reason=correcting, **fields) if correcting else ev.RoundResult(**fields)
+    )
+    _signed(draft, round_, outcome)
 
 
 def void(draft: Draft, round_: Round, reason: str) -> None:

@@ -2,12 +2,13 @@
 
 from msgspec import Struct
 
-from studio.table import betting, decisions, holds, integrity, scans, shoe, wheel
+from studio.table import betting, decisions, holds, integrity, scans, shoe, wheel, witnesses
 from studio.table import events as ev
 from studio.table import inputs as inp
 from studio.table.actions import HANDLERS, take_action
 from studio.table.draft import Draft, Refused
 from studio.table.entry import Entry
+from studio.table.felt_check import take_felt_report
 from studio.table.flow import advance
 from studio.table.state import State
 
@@ -55,12 +56,24 @@ def _take(draft: Draft, input_: inp.Input) -> None:
         case inp.NoSpinReport(source, reason):
             wheel.no_spin(draft, reason, source)
         case inp.Witness():
-            scans.take_witness(draft, input_)
+            witnesses.take_card(draft, input_)
+        case inp.Verdict():
+            witnesses.take_verdict(draft, input_)
+        case inp.FeltReport():
+            take_felt_report(draft, input_)
+        case inp.PocketWitness():
+            wheel.take_witness(draft, input_)
+        case inp.Sensed():
+            scans.take_sensed(draft, input_)
+        case inp.Picture(source, sha256):
+            draft.emit(ev.PictureKept(source, sha256))
+        case inp.BadScan(source, "unsure") if not draft.table.deals_cards:
+            wheel.take_unsure(draft, source)
         case inp.CutCardScan(source):
             scans.require_cards_in_use(draft)
             shoe.cut_card(draft, source)
-        case inp.JokerScan():
-            _take_joker(draft)
+        case inp.JokerScan(why=why):
+            _take_joker(draft, why)
         case inp.BadScan() | inp.BadCommand() | inp.BadAction():
             raise Refused(input_.reason)
         case inp.Link():
@@ -92,22 +105,33 @@ def _refusal(input_: inp.Input, reason: str) -> ev.Event:
     return ev.ScanRefused(reason, input_.source)
 
 
-def _take_joker(draft: Draft) -> None:
+def _take_joker(draft: Draft, why: str) -> None:
     scans.require_cards_in_use(draft)
     if not draft.table.shoe:
-        raise Refused("joker")  # new decks come with them; the check is where they are taken out
-    integrity.hold_foreign(draft, "joker")
+        raise Refused(why)  # new decks come with them; the check is where they are taken out
+    integrity.hold_foreign(draft, why)
 
 
 def _take_link(draft: Draft, link: inp.Link) -> None:
     table = draft.table
     if link.fault and link.source not in table.down:
         draft.emit(ev.DeviceLost(link.source, link.fault))
-        betting.close_bets(draft, "device-lost")
     elif not link.fault and link.source in table.down:
         blind_ms = draft.moment.at - table.down[link.source]
         draft.emit(ev.DeviceBack(link.source, blind_ms / 1000))
+    sight = link.sight or ("none" if link.fault else "full")
+    if sight == table.sight:
+        return
+    was_blind = table.sight == "none"
+    draft.emit(
+        ev.SightChanged(sight, (draft.moment.at - table.sight_since) / 1000 if was_blind else 0)
+    )
+    if sight == "none":
+        betting.close_bets(draft, "device-lost")
+    elif was_blind:
         _check_felt(draft, "device-back")
+    elif sight == "face-up":  # it reads only what it is shown, so a card may have gone unread
+        _check_felt(draft, "camera-took-over")
 
 
 def _check_felt(draft: Draft, why: str) -> None:

@@ -58,7 +58,7 @@ class Draft:
     def time_in(self, seconds: float) -> str:
         return iso_time(self.moment.wall + ms(seconds))
 
-    def face(self, drawn: Drawn) -> str:
+    def face(self, drawn: Drawn) -> str | None:
         return self.vault.face(drawn)
 
     def reveal(self, seq: int) -> None:

@@ -13,6 +13,8 @@ from studio.games.game import Json
 from studio.table.people import Person, Way
 
 WheelPhase = Literal["off", "starting", "ready", "spinning", "closing", "settled"]
+# What the table's sources can read between them. A camera that players see reads no hidden card.
+Sight = Literal["full", "face-up", "none"]
 
 EVENT_TYPES: dict[str, type["Event"]] = {}
 
@@ -134,6 +136,25 @@ class DeviceBack(Event, frozen=True, tag="device.back"):
     blind_seconds: float
 
 
+class SightChanged(Event, frozen=True, tag="sight.changed"):
+    sight: Sight
+    blind_seconds: float = 0
+
+
+class PictureKept(Event, frozen=True, tag="picture.kept"):
+    """The camera frame behind the events that follow."""
+
+    source: str
+    sha256: str
+
+
+class Witnessed(Event, frozen=True, tag="reading.witnessed"):
+    """A second source agrees with the cards, or the landing, recorded by these events."""
+
+    source: str
+    of: tuple[int, ...]
+
+
 # People
 
 
@@ -242,6 +263,7 @@ class PlayClosed(WindowClosed, frozen=True, tag="play.closed"):
 
 class DealerPeeked(Event, frozen=True, tag="dealer.peeked"):
     blackjack: bool
+    by: str | None = None  # who looked, where no device had read the card
 
 
 class StepDone(Event, frozen=True, tag="step.done"):
@@ -283,7 +305,7 @@ class HandVoided(Event, frozen=True, tag="hand.voided"):
 
 
 class CardRecorded(Event, frozen=True, kw_only=True, tag=False):
-    """Has `card` when face up, and `commit` when face down."""
+    """Has `card` when face up, and `commit` when face down: null if no device read it."""
 
     source: str
     card: str | None = None
@@ -305,7 +327,18 @@ class CardEntered(CardRecorded, frozen=True, kw_only=True, tag="card.entered"):
 
 
 class CardSetAside(Event, frozen=True, tag="card.set_aside"):
-    """A card was drawn that has no place yet. Nothing says which."""
+    """A card was drawn that has no place yet. Nothing says which.
+
+    `place` and `nth` are where its source says that it went.
+    """
+
+    source: str
+    place: str | None = None
+    nth: int | None = None
+
+
+class CardSensed(Event, frozen=True, tag="card.sensed"):
+    """A card has been drawn, and its reading is still to come."""
 
     source: str
 
@@ -323,9 +356,12 @@ class CardDropped(Event, frozen=True, tag="card.dropped"):
 
 
 class CardRevealed(Event, frozen=True, tag="card.revealed"):
+    """A card that was dealt unread has no salt, and `source` has read it now."""
+
     of: int
     card: str
-    salt: str
+    salt: str | None
+    source: str | None = None
 
 
 class FeltChanged(Event, frozen=True, tag="felt.changed"):
@@ -458,6 +494,8 @@ class Settlement(Event, frozen=True, kw_only=True, tag=False):
 
     revision: int
     sources: tuple[str, ...]
+    witnessed: bool
+    witnesses: tuple[str, ...]
     result: Json
 
     def data(self) -> Json:

@@ -3,22 +3,23 @@
 import msgspec
 
 from studio.games.steps import Ask, ConfirmDeal, Deal, Peek, Reveal, Settle, Spin, Step, Window
-from studio.table import betting, decisions, holds, integrity, shoe, wheel
+from studio.table import betting, decisions, holds, integrity, shoe, wheel, witnesses
 from studio.table import events as ev
 from studio.table.draft import Draft
 from studio.table.entry import iso_time, ms
-from studio.table.placing import burn_waiting, place, take_up
+from studio.table.placing import burn_waiting, is_misplaced, place, take_up
 from studio.table.situation import (
+    awaits_confirmation,
+    awaits_reveal_tap,
     chore,
     current_step,
     destination,
+    is_unread,
     lacks_device,
     lacks_server,
     lacks_wheel,
 )
 from studio.table.state import Table
-
-RESULT_CONFIRMED = "result-confirmed"
 
 
 def advance(draft: Draft) -> None:
@@ -47,6 +48,7 @@ def next_due(table: Table, heard_at: int | None, now: int) -> int | None:
         times.append(live.closed_at + ms(rules.lock_seconds))
     if live:
         times += [decisions.last_chance(table, question) for question in live.questions]
+        times.append(live.changed_at + ms(rules.witness_seconds))
         times += [live.window.closes] if live.window else []
         times += [] if live.spin.safe_until is None else [live.spin.safe_until + 1]
     return min((time for time in times if time > now), default=None)
@@ -103,8 +105,14 @@ def _place_waiting_card(draft: Draft, step: Step | None) -> bool:
     if not table.waiting:
         return False
     if where := destination(table):
-        place(draft, take_up(draft, table.waiting[0]), where)
-        _watch_cards(draft)
+        first = table.waiting[0]
+        if not first.kept and is_misplaced(table, where, first.place, first.nth):
+            expected = where.place.to if isinstance(where, Deal) else "burn"
+            detail = {"expected": expected, "read": first.place, "nth": first.nth}
+            holds.hold(draft, "wrong-place", first.id, detail)
+        else:
+            place(draft, take_up(draft, first), where)
+            _watch_cards(draft)
         return True
     stray = next((card for card in table.waiting if not card.kept), None)
     if not table.shoe:
@@ -125,26 +133,30 @@ def _take_step(draft: Draft, step: Step) -> None:
     match step:
         case Deal() if draft.table.cards_left <= 0:
             holds.hold(draft, "shoe-empty")
+        case Ask() | Window() | Spin() | Settle() if witnesses.awaited(draft):
+            pass
         case Ask():
             decisions.ask(draft, step)
         case Window():
             decisions.run_window(draft, step)
-        case Peek(card_id, ranks):
-            laid = next(laid for laid in live.felt.cards if laid.id == card_id)
-            draft.emit(ev.DealerPeeked(draft.face(laid)[0] in ranks))
-        case Reveal(on_tap=False):
+        case Peek(card_id, ranks) if not is_unread(draft.table, card_id):
+            card = draft.vault.secrets[card_id].card
+            draft.emit(ev.DealerPeeked(bool(card and card[0] in ranks)))
+        case Reveal() if not destination(draft.table) and not awaits_reveal_tap(live, step):
             turn_up(draft, step, None)
             _watch_cards(draft)
         case Spin():
             wheel.publish_pocket(draft)
-        case Settle() if not draft.table.rules.confirm_result or live.felt.done(RESULT_CONFIRMED):
+        case Settle() if not awaits_confirmation(draft.table):
             betting.settle(draft, live, live.felt)
 
 
 def turn_up(draft: Draft, step: Reveal, by: str | None) -> None:
     draft.emit(ev.StepDone(step.name, by))
+    hidden = {laid.id for laid in draft.round.felt.cards if not laid.card}
     for card_id in step.card_ids:
-        draft.reveal(card_id)
+        if card_id in hidden:
+            draft.reveal(card_id)
 
 
 def _between_rounds(draft: Draft) -> None:

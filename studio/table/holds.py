@@ -54,6 +54,10 @@ def _stray(ruling: str, table: Table) -> list[Way]:
     return _dealer(ruling) + _supervisor("ignore-scan") + _repairs(table)
 
 
+def _moved(tap: str, table: Table) -> list[Way]:
+    return _dealer(table.card_rules.misplaced_card == "move" and tap)
+
+
 def _exposed(table: Table) -> list[Way]:
     if table.waiting:
         return _dealer(table.card_rules.exposed_card) + _void(table)
@@ -91,9 +95,19 @@ KINDS = {
         lambda table: _stray(table.card_rules.card_during_decision, table), _card_waits
     ),
     "extra-card": _Kind(lambda table: _stray(table.card_rules.card_after_hand, table), _card_waits),
+    "missed-scan": _Kind(lambda table: _stray("play", table), _card_waits),
+    "wrong-place": _Kind(lambda table: _moved("play", table) + _repairs(table), _card_waits),
+    "camera-differs": _Kind(
+        lambda table: _moved("moved", table) + _supervisor("resume") + _repairs(table), _in_round
+    ),
+    "verdict-differs": _Kind(lambda table: _supervisor("resume") + _repairs(table)),
+    "peek-differs": _Kind(_repairs, _in_round),
+    "pocket-unread": _Kind(
+        _repairs, lambda table, hold: bool(table.live and table.live.spin.landed is None)
+    ),
     "exposed-card": _Kind(_exposed, lambda table, hold: table.shoe is not None),
     "misplaced-card": _Kind(
-        lambda table: _dealer(table.card_rules.misplaced_card == "move" and "moved") + _void(table),
+        lambda table: _moved("moved", table) + _void(table),
         _in_round,
     ),
     "misdeal": _Kind(

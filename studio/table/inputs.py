@@ -6,9 +6,11 @@ from msgspec import Struct
 
 from studio.games.felt import Pocket
 from studio.games.game import Json
-from studio.table.events import WheelPhase
+from studio.table.events import Sight, WheelPhase
 from studio.table.people import Person
 from studio.table.state import Round
+
+MANUAL = "manual"  # the source of whatever a supervisor keys in
 
 
 class Moment(Struct, frozen=True):
@@ -16,7 +18,8 @@ class Moment(Struct, frozen=True):
 
     `at` is table time in milliseconds: monotonic, and standing still while the daemon is down.
     `heard_at` is the last heartbeat, or None while the broker is away. `may_open` is false
-    while the daemon could not tell the game servers of a new round promptly.
+    while the daemon could not tell the game servers of a new round promptly. `witnesses` are
+    the second sources that are working, and so worth waiting for.
     """
 
     at: int
@@ -24,6 +27,7 @@ class Moment(Struct, frozen=True):
     entropy: bytes
     heard_at: int | None = None
     may_open: bool = True
+    witnesses: tuple[str, ...] = ()
 
 
 class Tick(Struct, frozen=True):
@@ -66,19 +70,38 @@ class FromDevice(Struct, frozen=True):
 
 
 class Link(FromDevice, frozen=True):
-    """`fault` is None when the device is being read."""
+    """`fault` is None when the device is being read. `sight` is given if there are others."""
 
     fault: str | None
+    sight: Sight | None = None
+
+
+class Picture(FromDevice, frozen=True):
+    sha256: str
 
 
 class Scan(FromDevice, frozen=True):
-    """`at` is when it reached the link. `distinct` says that it cannot be a bounce."""
+    """`at` is when it reached the link. `distinct` says that it cannot be a bounce.
+
+    `missed` says that only a second source read it.
+    """
 
     card: str
     at: int
     distinct: bool = False
     serial: str | None = None
     batch: str | None = None
+    place: str | None = None
+    nth: int | None = None
+    missed: bool = False
+
+    @property
+    def keyed(self) -> bool:
+        return self.source == MANUAL
+
+
+class Sensed(FromDevice, frozen=True):
+    at: int
 
 
 class BadScan(FromDevice, frozen=True):
@@ -86,7 +109,7 @@ class BadScan(FromDevice, frozen=True):
 
 
 class JokerScan(FromDevice, frozen=True):
-    pass
+    why: str = "joker"
 
 
 class CutCardScan(FromDevice, frozen=True):
@@ -94,9 +117,27 @@ class CutCardScan(FromDevice, frozen=True):
 
 
 class Witness(FromDevice, frozen=True):
-    """A second source's reading of the card that was dealt last."""
+    """A second source's reading of the card recorded as `of`, or else of the last one dealt."""
 
     card: str
+    of: int | None = None
+
+
+class Verdict(FromDevice, frozen=True):
+    """A device's own outcome, as values of the result's fields."""
+
+    claims: dict[str, str | bool]
+
+
+class FeltReport(FromDevice, frozen=True):
+    """The face-up cards that a camera saw in each place, at table time `at`."""
+
+    places: dict[str, tuple[str, ...]]
+    at: int
+
+
+class PocketWitness(FromDevice, frozen=True):
+    pocket: Pocket
 
 
 class WheelReport(FromDevice, frozen=True):

@@ -10,8 +10,8 @@ from studio.table.inputs import Scan
 from studio.table.state import State
 
 
-def drawn_cards(state: State) -> list[str]:
-    """Every card out of the shoe, hidden ones too."""
+def drawn_cards(state: State) -> list[str | None]:
+    """Every card out of the shoe, hidden ones too; None for one dealt unread."""
     table, face = state.table, state.vault.face
     drawn = table.shoe.drawn if table.shoe else ()
     return [card.card or face(card) for card in (*drawn, *table.waiting)]
@@ -36,7 +36,7 @@ def hold_foreign(draft: Draft, why: str, card: str | None = None) -> None:
 
 def check_copies(draft: Draft) -> None:
     """For cards that entered the ledger by a ruling, not by a scan."""
-    copies = Counter(drawn_cards(draft.state))
+    copies = Counter(filter(None, drawn_cards(draft.state)))
     if any(count > draft.table.card_rules.decks for count in copies.values()):
         hold_foreign(draft, "one-copy-too-many")
 

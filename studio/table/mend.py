@@ -8,13 +8,11 @@ from studio.games.game import Json
 from studio.table import events as ev
 from studio.table import integrity
 from studio.table.draft import Draft, Refused
-from studio.table.flow import RESULT_CONFIRMED
-from studio.table.inputs import Edit
+from studio.table.inputs import MANUAL, Edit
 from studio.table.placing import InHand, recorded
 from studio.table.redeal import Redeal, redeal
+from studio.table.situation import RESULT_CONFIRMED
 from studio.table.state import Round, load_game
-
-MANUAL = "manual"
 
 
 def keyed_card(text: str | None) -> str:
@@ -48,12 +46,14 @@ def plan(draft: Draft, round_: Round, sequence: list[Drawn]) -> Redeal:
     misled = any(basis not in before.bases for basis in after.bases)
     if orphaned or (misled and game.rules.acted_on_wrong_card == "void"):
         raise Refused("acted-on-wrong-card")
+    if any(spare.card is None for spare in after.spare):
+        raise Refused("unread-card-has-no-place")
     return after
 
 
 def mend(draft: Draft, round_: Round, sequence: list[Drawn]) -> Felt:
     planned = plan(draft, round_, sequence)
-    faces = {drawn.id: drawn.card or "" for drawn in sequence}
+    faces = {drawn.id: drawn.card for drawn in sequence}
     was = {laid.id: laid for laid in round_.felt.cards}
 
     def enter(card: Drawn, shown: bool) -> int:

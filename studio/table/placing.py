@@ -5,18 +5,29 @@ from typing import Any
 from msgspec import Struct
 
 from studio.games.cards import pips
+from studio.games.felt import Drawn
 from studio.games.steps import Deal
 from studio.table import events as ev
+from studio.table import holds
 from studio.table.draft import Draft
 from studio.table.entry import Secret, Sighting, commitment
-from studio.table.situation import FIRST_CARD, SHUFFLE_BURN, Burn, Count, Destination
+from studio.table.redeal import redeal
+from studio.table.situation import (
+    FIRST_CARD,
+    SHUFFLE_BURN,
+    Burn,
+    Count,
+    Destination,
+    Show,
+    is_shown,
+)
 from studio.table.state import Table, Waiting
 
 
 class InHand(Struct, frozen=True):
-    """A card about to be placed: just scanned, or set aside earlier as `held`."""
+    """A card about to be placed: just scanned, or set aside earlier as `held`; None if unread."""
 
-    card: str
+    card: str | None
     source: str
     sighting: Sighting | None = None
     held: int | None = None
@@ -30,18 +41,11 @@ def take_up(draft: Draft, waiting: Waiting) -> InHand:
     return InHand(draft.face(waiting), waiting.source, held=waiting.id)
 
 
-def is_shown(table: Table, where: Destination | None) -> bool:
-    match where:
-        case Deal(face_up=face_up):
-            return face_up
-        case Burn(why):
-            return why == FIRST_CARD or table.card_rules.show_burns
-    return isinstance(where, Count)
-
-
 def recorded(draft: Draft, hand: InHand, shown: bool) -> tuple[dict[str, Any], Secret]:
     """The fields of a CardRecorded event, and its secret part."""
     fields: dict[str, Any] = {"source": hand.source, "held": hand.held}
+    if hand.card is None:
+        return fields | {"commit": None}, Secret()
     if shown:
         return fields | {"card": hand.card}, Secret(sighting=hand.sighting, serial=hand.serial)
     salt = draft.random_hex()
@@ -54,18 +58,45 @@ def place(draft: Draft, hand: InHand, where: Destination) -> None:
         secret = Secret(hand.card, sighting=hand.sighting)
         draft.emit(ev.CardCounted(hand.source, hand.held), secret)
         return
+    if isinstance(where, Show):
+        _show(draft, hand, where.card_id)
+        return
     fields, secret = recorded(draft, hand, is_shown(draft.table, where))
     if isinstance(where, Deal):
         draft.emit(ev.CardDealt(to=where.place.to, hand=where.place.hand, **fields), secret)
         return
     draft.emit(ev.CardBurned(why=where.why, **fields), secret)
-    if where.why == FIRST_CARD:
+    if where.why == FIRST_CARD and hand.card:
         draft.emit(ev.BurnOrdered(pips(hand.card), SHUFFLE_BURN))
 
 
-def set_aside(draft: Draft, hand: InHand) -> int:
+def _show(draft: Draft, hand: InHand, card_id: int) -> None:
+    assert hand.card
+    if hand.held:
+        draft.emit(ev.CardDropped(hand.held))
+    draft.emit(
+        ev.CardRevealed(card_id, hand.card, None, hand.source), Secret(sighting=hand.sighting)
+    )
+    felt = draft.round.felt
+    faces = [Drawn(laid.id, draft.face(laid), laid.source) for laid in felt.cards]
+    if redeal(draft.table.game, felt, faces).unused:
+        holds.hold(draft, "peek-differs")
+
+
+def is_misplaced(table: Table, where: Destination, place: str | None, nth: int | None) -> bool:
+    """Whether the source's own account of the card differs from ours.
+
+    A scanner that stands at one place gives no `nth`, and may read a burn too.
+    """
+    if place is None or not isinstance(where, Deal):
+        return isinstance(where, Burn) and nth is not None and place != "burn"
+    assert table.live
+    return place != where.place.to or nth not in (None, len(table.live.felt.ids(where.place)) + 1)
+
+
+def set_aside(draft: Draft, hand: InHand, place: str | None, nth: int | None) -> int:
     secret = Secret(hand.card, sighting=hand.sighting, serial=hand.serial)
-    return draft.emit(ev.CardSetAside(hand.source), secret)
+    return draft.emit(ev.CardSetAside(hand.source, place, nth), secret)
 
 
 def burn_waiting(draft: Draft, why: str) -> None:

@@ -1,13 +1,16 @@
 """What the dealer should do next, as a key and its values. The panel has the words."""
 
 from studio.games.game import Json
-from studio.games.steps import Ask, ConfirmDeal, Deal, Reveal, Spin, Step, Window
+from studio.games.steps import Ask, ConfirmDeal, Deal, Peek, Reveal, Settle, Spin, Step, Window
 from studio.table.situation import (
     FIRST_CARD,
+    Show,
+    awaits_confirmation,
     burns_due,
     chore,
     current_step,
     destination,
+    goes_unread,
     lacks_device,
     lacks_server,
     lacks_wheel,
@@ -19,8 +22,10 @@ def prompt(table: Table) -> Json:
     if table.hold:
         return {"key": "hold", "reason": table.hold.reason}
     if lacks_device(table):
-        return {"key": "device-lost", "device": next(iter(table.down))}
+        return {"key": "device-lost", "device": next(iter(table.down), None)}
     found = _in_round(table, table.live) if table.live else _between_rounds(table)
+    if goes_unread(table):
+        found |= {"unread": True}
     return found | {"scan_again": True} if table.misread and destination(table) else found
 
 
@@ -60,6 +65,11 @@ def _in_round(table: Table, live: Round) -> Json:
         return _burn(due)
     if isinstance(step, Ask | Window) and lacks_server(table):
         return {"key": "no-server"}
+    if isinstance(where := destination(table), Show):
+        place = next(laid.place for laid in live.felt.cards if laid.id == where.card_id)
+        return {"key": "show-card", "to": place.to}
+    if isinstance(step, Settle):
+        return {"key": "confirm-result" if awaits_confirmation(table) else "checking"}
     return _step(live, step)
 
 
@@ -68,10 +78,12 @@ def _step(live: Round, step: Step) -> Json:
         case Deal(place, face_up, why):
             where = {"to": place.to, "seat": place.seat, "hand": place.hand}
             return {"key": "deal", **where, "face_up": face_up, "why": why}
-        case Ask(choices):
+        case Ask(choices) if live.questions:
             seats = [choice.place.seat for choice in choices]
             return {"key": "deciding", "seats": seats, "hand": choices[0].place.hand}
-        case Window(name):
+        case Peek():
+            return {"key": "peek"}
+        case Window(name) if live.window:
             return {"key": f"{name}-open"}
         case ConfirmDeal():
             return {"key": "confirm-deal"}
@@ -79,6 +91,6 @@ def _step(live: Round, step: Step) -> Json:
             return {"key": "reveal"}
         case Spin() if live.spin.respin_owed:
             return {"key": "respin"}
-        case Spin():
+        case Spin() if live.spin.landed is None:
             return {"key": "spinning" if live.spin.launched else "spin"}
-    return {"key": "confirm-result"}
+    return {"key": "checking"}

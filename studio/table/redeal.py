@@ -32,7 +32,7 @@ class Redeal(Struct, frozen=True):
 
 
 def redeal(game: Game[Any], old: Felt, sequence: list[Drawn]) -> Redeal:
-    """Every card of `sequence` has its face; those that end up face down lose it."""
+    """Every card of `sequence` has its face, if it was read; those face down lose it."""
     faces = {drawn.id: drawn.card or "" for drawn in sequence}
     cards, acts = list(sequence), list(old.acts)
     felt = Felt(old.seats)
@@ -40,7 +40,7 @@ def redeal(game: Game[Any], old: Felt, sequence: list[Drawn]) -> Redeal:
     while True:
         step = game.next_step(felt)
         if isinstance(step, Deal):
-            if not cards:
+            if not cards or (step.face_up and not cards[0].card):
                 break
             drawn = cards.pop(0)
             face = drawn.card if step.face_up else None
@@ -75,10 +75,12 @@ def _recorded_act(step: Step, felt: Felt, acts: list[Act], faces: dict[int, str]
                     return act, (*felt.ids(choice.place), *shown)
         case Window(name):
             return table_wide(name, tuple(laid.id for laid in felt.cards if laid.card))
+        case Peek(card_id) if not faces[card_id]:
+            return table_wide(PEEKED_YES, ()) or table_wide(PEEKED_NO, ())
         case Peek(card_id, ranks):
             return table_wide(PEEKED_YES if faces[card_id][0] in ranks else PEEKED_NO, ())
         case ConfirmDeal():
             return table_wide(DEAL_CONFIRMED, tuple(laid.id for laid in felt.cards))
-        case Reveal(name):
+        case Reveal(name, card_ids) if all(faces[card_id] for card_id in card_ids):
             return table_wide(name, ())
     return None

@@ -7,9 +7,9 @@ from studio.table import holds, integrity
 from studio.table.betting import close_bets, close_bets_if_due
 from studio.table.draft import Draft, Refused
 from studio.table.entry import Secret, Sighting
-from studio.table.inputs import Scan, Witness
-from studio.table.placing import InHand, is_shown, place, set_aside
-from studio.table.situation import Count, destination
+from studio.table.inputs import Scan, Sensed
+from studio.table.placing import InHand, is_misplaced, place, set_aside
+from studio.table.situation import Count, destination, is_shown
 
 # No scanner reads twice this fast: frames so close were queued, and their timing is lost.
 _QUEUED_MS = 20
@@ -30,8 +30,11 @@ def take_scan(draft: Draft, scan: Scan) -> None:
     if len(table.waiting) >= _MOST_WAITING or table.counted >= 2 * 52 * table.card_rules.decks:
         raise Refused("too-many-cards")
     where = destination(table)
-    early = table.live is not None and scan.at < table.live.shut_at
-    has_place = not (early or table.holds or table.waiting)
+    early = _is_early(draft, scan.at)
+    # The camera that players see has been shown a card that should have stayed hidden.
+    exposed = table.sight == "face-up" and not scan.keyed and where and not is_shown(table, where)
+    misplaced = where and is_misplaced(table, where, scan.place, scan.nth)
+    has_place = not (early or exposed or misplaced or scan.missed or table.holds or table.waiting)
     hidden = not (has_place and is_shown(table, where))
     verdict = _judge_repeat(draft, scan, hidden)
     if verdict == "bounce":
@@ -50,9 +53,13 @@ def take_scan(draft: Draft, scan: Scan) -> None:
         return
     if early:
         close_bets(draft, "card-drawn")
-    held = set_aside(draft, hand)
+    held = set_aside(draft, hand, scan.place, scan.nth)
     if early:
         holds.hold(draft, "early-card")
+    elif scan.missed:
+        holds.hold(draft, "missed-scan", of=held)
+    elif exposed and not table.holds:
+        holds.hold(draft, "exposed-card")
     if verdict == "ask" and previous:
         holds.hold(draft, "double-read", of=held, secret=Secret(previous.card))
 
@@ -72,12 +79,14 @@ def _judge_repeat(draft: Draft, scan: Scan, hidden: bool) -> Literal["card", "bo
     return "ask" if equal or hidden or last.hidden else "card"
 
 
-def take_witness(draft: Draft, reading: Witness) -> None:
-    live = draft.table.live
-    if not live or not live.felt.cards:
-        raise Refused("no-card-to-witness")
-    laid = live.felt.cards[-1]
-    if reading.card != draft.face(laid):
-        readings = {laid.source: laid.card, reading.source: reading.card if laid.card else None}
-        secret = Secret(reading.card, source=reading.source)
-        holds.hold(draft, "sources-disagree", laid.id, {"readings": readings}, secret=secret)
+def take_sensed(draft: Draft, sensed: Sensed) -> None:
+    require_cards_in_use(draft)
+    close_bets_if_due(draft)
+    draft.emit(ev.CardSensed(sensed.source))
+    if _is_early(draft, sensed.at):
+        close_bets(draft, "card-drawn")
+        holds.hold(draft, "early-card")
+
+
+def _is_early(draft: Draft, at: int) -> bool:
+    return draft.table.live is not None and at < draft.table.live.shut_at

@@ -72,10 +72,11 @@ def watch_depth(draft: Draft) -> None:
 
 def finish_count(draft: Draft, by: str) -> None:
     """Ends a card check or a closing count; both are a tally against whole decks."""
-    found = Counter((*draft.vault.tally, *drawn_cards(draft.state)))
+    drawn = drawn_cards(draft.state)
+    found = Counter((*draft.vault.tally, *filter(None, drawn)))
     whole = Counter(DECK * draft.table.card_rules.decks)
     missing, extra = tuple((whole - found).elements()), tuple((found - whole).elements())
-    balanced = not missing and not extra
+    balanced = len(missing) == drawn.count(None) and not extra  # unread cards can be any
     draft.emit(ev.CountFinished(balanced, missing, extra, by))
     if not balanced:
         holds.hold(draft, "count-differs", detail={"missing": [*missing], "extra": [*extra]})

@@ -4,13 +4,17 @@ from typing import Literal
 
 from msgspec import Struct
 
-from studio.games.steps import Deal, Step
-from studio.table.state import Table
+from studio.games.felt import Felt
+from studio.games.steps import Deal, Reveal, Step
+from studio.table.state import Round, Table
 
 Chore = Literal["sign-in", "count", "inspect", "new-cards", "check", "shuffle", "burn"]
 
 # These are burned before any card is dealt. Other burns wait for the round to end.
 SHUFFLE_BURN, FIRST_CARD = "shuffle", "first-card"
+
+RESULT_CONFIRMED = "result-confirmed"
+UNREAD = "unread"  # the source of a card that nothing has read
 
 
 class Burn(Struct, frozen=True):
@@ -21,7 +25,13 @@ class Count(Struct, frozen=True):
     pass
 
 
-Destination = Deal | Burn | Count
+class Show(Struct, frozen=True):
+    """A card that was dealt unread is turned up, and read now."""
+
+    card_id: int
+
+
+Destination = Deal | Burn | Count | Show
 
 
 def current_step(table: Table) -> Step | None:
@@ -69,11 +79,48 @@ def destination(table: Table) -> Destination | None:
     if due := burns_due(table):
         return Burn(due[0])
     step = current_step(table)
+    if isinstance(step, Reveal):
+        return next((Show(card_id) for card_id in step.card_ids if is_unread(table, card_id)), None)
     return step if isinstance(step, Deal) else None
 
 
+def is_unread(table: Table, card_id: int) -> bool:
+    cards = table.live.felt.cards if table.live else ()
+    return any(laid.id == card_id and laid.source == UNREAD for laid in cards)
+
+
+def awaits_reveal_tap(live: Round, step: Reveal) -> bool:
+    """A card that the dealer has turned up to be read needs no tap as well."""
+    return step.on_tap and not any(c.card for c in live.felt.cards if c.id in step.card_ids)
+
+
+def awaits_confirmation(table: Table) -> bool:
+    live = table.live
+    return bool(table.rules.confirm_result and live and not live.felt.done(RESULT_CONFIRMED))
+
+
+def is_shown(table: Table, where: Destination | None) -> bool:
+    match where:
+        case Deal(face_up=face_up):
+            return face_up
+        case Burn(why):
+            return why == FIRST_CARD or table.card_rules.show_burns
+    return where is not None
+
+
+def goes_unread(table: Table) -> bool:
+    """The next card is hidden, and no device can read it without showing it to the players."""
+    where = destination(table)
+    is_private = isinstance(where, Deal) and where.place.seat is not None
+    return table.sight != "full" and bool(where) and not is_shown(table, where) and not is_private
+
+
 def lacks_device(table: Table) -> bool:
-    return bool(table.down) and not table.manual
+    """A camera cannot stand in where players must be sent their own face-down cards."""
+    if table.manual or table.sight == "full":
+        return False
+    first = table.game.next_step(Felt(seats=(1,))) if table.game.seats else None
+    return table.sight == "none" or (isinstance(first, Deal) and not first.face_up)
 
 
 def lacks_server(table: Table) -> bool:

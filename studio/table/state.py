@@ -12,7 +12,7 @@ from studio.games.game import Game, Json
 from studio.games.rules import CardRules, TableRules, WheelRules
 from studio.table.bias import Watch
 from studio.table.entry import Secret, Sighting
-from studio.table.events import WheelPhase
+from studio.table.events import Sight, WheelPhase
 from studio.table.people import Person
 
 
@@ -71,6 +71,9 @@ class Round(Struct, frozen=True, kw_only=True):
     questions: tuple[Question, ...] = ()
     window: OpenWindow | None = None
     spin: RoundSpin = RoundSpin()
+    changed_at: int = 0  # when a card or the ball last gave witnesses something new to see
+    vouched: dict[str, tuple[int, ...]] = {}
+    disputed: tuple[str, ...] = ()  # what a camera has held the table for already
     ending: Literal["result", "void", "skipped"] | None = None
     ended_at: int = 0
     revision: int = 0
@@ -81,6 +84,8 @@ class Waiting(Drawn, frozen=True):
     """A card that was drawn and has no place yet. `kept` once it is ruled to be the next."""
 
     kept: bool = False
+    place: str | None = None
+    nth: int | None = None
 
 
 class Batch(Struct, frozen=True):
@@ -142,6 +147,8 @@ class Table(Struct, frozen=True, kw_only=True):
     manual: bool = False
     server_alive: bool = False
     down: dict[str, int] = {}  # devices, and since when
+    sight: Sight = "full"
+    sight_since: int = 0
     alarms: tuple[ActiveAlarm, ...] = ()
     holds: tuple[Hold, ...] = ()
     staff: dict[str, str] = {}
@@ -212,10 +219,10 @@ class Vault(Struct, frozen=True, kw_only=True):
     def __repr__(self) -> str:
         return "Vault(…)"
 
-    def face(self, drawn: Drawn) -> str:
-        card = drawn.card or self.secrets[drawn.id].card
-        assert card is not None
-        return card
+    def face(self, drawn: Drawn) -> str | None:
+        """None for a card that was dealt unread."""
+        secret = self.secrets.get(drawn.id)
+        return drawn.card or (secret.card if secret else None)
 
     def pocket(self, landed: int) -> Pocket:
         pocket = self.secrets[landed].pocket

@@ -8,7 +8,8 @@ from studio.games.steps import Settle
 from studio.table.actions.offers import main_tap, offered
 from studio.table.entry import iso_time
 from studio.table.holds import ways_out
-from studio.table.mend import MANUAL, hands_of
+from studio.table.inputs import MANUAL
+from studio.table.mend import hands_of
 from studio.table.prompt import prompt
 from studio.table.situation import current_step
 from studio.table.state import Round, Shoe, Table, load_game
@@ -29,6 +30,7 @@ def view(table: Table) -> Json:
         "next_dealer": table.next_dealer,
         "server_alive": table.server_alive,
         "devices_down": list(table.down),
+        "sight": table.sight,
         "alarms": table.alarms,
         "hold": _hold(table),
         "prompt": prompt(table),

@@ -10,7 +10,7 @@ from studio.table.apply.vault import WHEEL_BIAS
 from studio.table.betting import close_bets, close_bets_if_due, void
 from studio.table.draft import Draft, Refused
 from studio.table.entry import Secret
-from studio.table.inputs import PocketReport, WheelReport
+from studio.table.inputs import PocketReport, PocketWitness, WheelReport
 from studio.table.state import Round, Wheel
 
 
@@ -67,7 +67,25 @@ def take_pocket(draft: Draft, report: PocketReport) -> None:
         raise Refused("no-round")
 
 
-def _second_reading(draft: Draft, round_: Round, report: PocketReport) -> None:
+def take_witness(draft: Draft, report: PocketWitness) -> None:
+    require_wheel(draft)
+    latest = draft.table.round
+    if not latest or not latest.spin.landed:
+        raise Refused("no-round")
+    if report.pocket == draft.vault.pocket(latest.spin.landed):
+        draft.emit(ev.Witnessed(report.source, (latest.spin.landed,)), of=latest)
+    else:
+        _second_reading(draft, latest, report)
+
+
+def take_unsure(draft: Draft, source: str) -> None:
+    draft.emit(ev.ScanRefused("unsure", source))
+    live = _awaiting_ball(draft)
+    if live and live.closed_at is not None and not live.spin.respin_owed:
+        holds.hold(draft, "pocket-unread")
+
+
+def _second_reading(draft: Draft, round_: Round, report: PocketReport | PocketWitness) -> None:
     assert round_.spin.landed
     first = draft.vault.pocket(round_.spin.landed)
     if report.pocket == first or round_.ending == "void":

@@ -126,7 +126,7 @@ def _scan_rest(words: list[str]) -> Play:
         if card_chore(stage.table) not in ("check", "count"):
             raise stage.cannot("no cards are being counted")
         rest = Counter(DECK * stage.table.card_rules.decks)
-        rest.subtract(drawn_cards(stage.engine.state))
+        rest.subtract(filter(None, drawn_cards(stage.engine.state)))
         for key, card in changes:
             rest[card] += 1 if key == "with" else -1
         for card in rest.elements():

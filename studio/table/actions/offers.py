@@ -2,10 +2,18 @@
 
 from collections.abc import Iterator
 
-from studio.games.steps import ConfirmDeal, Reveal, Settle, Spin
+from studio.games.steps import ConfirmDeal, Peek, Reveal, Settle, Spin
 from studio.table.holds import ways_out
 from studio.table.people import Way
-from studio.table.situation import card_chore, current_step, destination, shoe_is_spent
+from studio.table.situation import (
+    awaits_confirmation,
+    awaits_reveal_tap,
+    card_chore,
+    current_step,
+    destination,
+    goes_unread,
+    shoe_is_spent,
+)
 from studio.table.state import Table
 
 _CHORE_TAPS = {
@@ -27,13 +35,19 @@ def offered(table: Table) -> list[Way]:
 def main_tap(table: Table) -> str | None:
     """The tap that a round is waiting for."""
     step = None if table.holds else current_step(table)
-    if isinstance(step, Reveal):
-        return "reveal"
-    return "confirm" if isinstance(step, ConfirmDeal | Settle) else None
+    if table.live and isinstance(step, Reveal):
+        return "reveal" if awaits_reveal_tap(table.live, step) and not destination(table) else None
+    if isinstance(step, ConfirmDeal) or (isinstance(step, Settle) and awaits_confirmation(table)):
+        return "confirm"
+    return None
 
 
 def _in_play(table: Table) -> list[Way]:
     taps = [*_CHORE_TAPS.get(card_chore(table) or "", ()), *_reports(table)]
+    if goes_unread(table):
+        taps.insert(0, "deal-unread")
+    if isinstance(current_step(table), Peek):
+        taps[:0] = "peek-yes", "peek-no"
     ways = [Way(tap, "dealer") for tap in (main_tap(table), *taps) if tap]
     if destination(table) or isinstance(current_step(table), Spin):
         ways.append(Way("key-in", "supervisor"))

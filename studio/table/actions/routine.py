@@ -7,9 +7,10 @@ from studio.table import events as ev
 from studio.table import holds, shoe, wheel
 from studio.table.draft import Draft, Refused
 from studio.table.entry import Secret
-from studio.table.flow import RESULT_CONFIRMED, turn_up
+from studio.table.flow import turn_up
 from studio.table.inputs import Action
-from studio.table.situation import current_step
+from studio.table.placing import InHand, place
+from studio.table.situation import RESULT_CONFIRMED, UNREAD, current_step, destination
 
 _LONGEST_LABEL = 40
 NO_SPIN_REASONS = ("same-direction", "too-few-laps", "ball-out", "ball-stuck", "foreign-object")
@@ -66,6 +67,16 @@ def _reveal(draft: Draft, action: Action) -> None:
     turn_up(draft, step, action.by.id)
 
 
+def _deal_unread(draft: Draft, action: Action) -> None:
+    where = destination(draft.table)
+    assert where
+    place(draft, InHand(None, UNREAD), where)
+
+
+def _peeked(draft: Draft, action: Action, found: bool) -> None:
+    draft.emit(ev.DealerPeeked(found, action.by.id))
+
+
 def _inspect(draft: Draft, action: Action) -> None:
     draft.emit(ev.ShoeInspected(action.by.id))
 
@@ -114,6 +125,9 @@ HANDLERS: dict[str, Callable[[Draft, Action], None]] = {
     "sign-out": _sign_out,
     "confirm": _confirm,
     "reveal": _reveal,
+    "deal-unread": _deal_unread,
+    "peek-yes": lambda draft, action: _peeked(draft, action, True),
+    "peek-no": lambda draft, action: _peeked(draft, action, False),
     "inspect": _inspect,
     "new-cards": _new_cards,
     "spread": _spread,

@@ -10,15 +10,23 @@ from studio.table import betting, holds, integrity, shoe
 from studio.table import events as ev
 from studio.table.draft import Draft, Refused
 from studio.table.entry import Secret
-from studio.table.inputs import Action, Details, Edit, Scan
-from studio.table.mend import MANUAL, edited, hands_of, keyed_card, mend, sequence_of
+from studio.table.inputs import MANUAL, Action, Details, Edit, Scan
+from studio.table.mend import edited, hands_of, keyed_card, mend, sequence_of
 from studio.table.placing import burn_waiting, place, take_up
 from studio.table.scans import take_scan
 from studio.table.situation import Burn
 from studio.table.state import Hold, Round, Waiting, load_game
 
 # Holds that only ask somebody to look, and so end with whatever that person does about it.
-_INQUIRIES = ("check-felt", "felt-differs", "supervisor-called", "sources-disagree")
+_INQUIRIES = (
+    "check-felt",
+    "felt-differs",
+    "supervisor-called",
+    "sources-disagree",
+    "verdict-differs",
+    "camera-differs",
+    "peek-differs",
+)
 
 
 def _hold(draft: Draft) -> Hold:
@@ -134,7 +142,7 @@ def _mend(draft: Draft, action: Action) -> None:
     _error_burn(draft, action)
     _end_inquiries(draft, action)
     for hold in draft.table.holds:  # the cards set aside may have a place now
-        if hold.reason in ("card-during-decision", "extra-card"):
+        if hold.reason in ("card-during-decision", "extra-card", "wrong-place"):
             holds.release(draft, hold, action.by.id)
 
 

@@ -7,7 +7,7 @@ from studio.table import events as ev
 from studio.table.entry import Entry
 from studio.table.state import Batch, Ending, Shoe, Table, Waiting
 
-UNREADABLE = ("garbled", "unknown-code", "stale")
+UNREADABLE = ("garbled", "unknown-code", "stale", "unsure")
 
 
 def pickup_order(felt: Felt) -> tuple[int, ...]:
@@ -26,8 +26,10 @@ def apply_to_cards(table: Table, entry: Entry) -> Table:
             return _placed(table, held)
         case ev.CardCounted(_, held):
             return replace(_placed(table, held), counted=table.counted + 1)
-        case ev.CardSetAside(source):
-            waiting = (*table.waiting, Waiting(entry.seq, None, source))
+        case ev.CardRevealed(salt=None):
+            return _placed(table, None)
+        case ev.CardSetAside(source, place, nth):
+            waiting = (*table.waiting, Waiting(entry.seq, None, source, place=place, nth=nth))
             return replace(table, waiting=waiting, misread=False)
         case ev.CardKept(held):
             waiting = tuple(replace(w, kept=True) if w.id == held else w for w in table.waiting)

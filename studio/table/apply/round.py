@@ -30,11 +30,14 @@ def apply_to_round(round_: Round, entry: Entry, game_name: str) -> Round:
     match entry.event:
         case ev.CardDealt() as dealt:
             laid = Laid(entry.seq, dealt.card, dealt.source, Place(dealt.to, dealt.hand))
-            return replace(round_, felt=felt.lay(laid))
-        case ev.CardRevealed(of, card):
-            return replace(round_, felt=felt.turn_up(of, card))
+            return replace(round_, felt=felt.lay(laid), changed_at=entry.at)
+        case ev.CardRevealed(of, card, _, source):
+            return replace(round_, felt=felt.turn_up(of, card, source), changed_at=entry.at)
+        case ev.Witnessed(source, of):
+            vouched = {source: round_.vouched.get(source, ()) + of}
+            return replace(round_, vouched=round_.vouched | vouched)
         case ev.FeltChanged(cards=cards):
-            return replace(round_, felt=replace(felt, cards=cards))
+            return replace(round_, felt=replace(felt, cards=cards), changed_at=entry.at)
         case ev.BetsClosed(needs_lock=True):
             return replace(round_, closed_at=entry.at)
         case ev.BetsClosed():
@@ -70,6 +73,10 @@ def apply_to_round(round_: Round, entry: Entry, game_name: str) -> Round:
             return replace(ended, revision=revision, result=None)
         case ev.RoundSkipped():
             return replace(round_, ending="skipped", ended_at=entry.at)
+        case ev.BallLanded():
+            round_ = replace(round_, changed_at=entry.at)
+        case ev.TableHeld(detail={"unrecorded": unrecorded}):
+            round_ = replace(_paused(round_), disputed=(*round_.disputed, *unrecorded))
         case ev.TableHeld() | ev.ServerLost() | ev.TableStarted():
             round_ = _paused(round_)
     if round_.spin.landed is None and (game := load_game(game_name, round_.rules)).wheel:
@@ -112,9 +119,7 @@ def _apply_to_spin(spin: RoundSpin, entry: Entry, drop_ms: int) -> RoundSpin:
             return replace(landed, source=source, recovered=recovered or spin.recovered)
         case ev.NoSpinCalled():
             return replace(spin, respin_owed=True)
-        case ev.DeviceLost():
-            return replace(spin, phase=None, safe_until=unseen)
-        case ev.TableStarted(seconds) | ev.DeviceBack(_, seconds):
+        case ev.TableStarted(seconds) | ev.SightChanged(_, seconds):
             doubtful = spin.recovered or not 0 <= seconds <= _COUNTER_TRUSTED_SECONDS
             return replace(spin, phase=None, safe_until=unseen, recovered=doubtful)
     return spin

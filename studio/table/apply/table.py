@@ -30,7 +30,7 @@ def apply_to_table(table: Table, entry: Entry) -> Table:
         case ev.ServerLost() | ev.ServerHeard() as change:
             return replace(table, server_alive=isinstance(change, ev.ServerHeard))
         case ev.TableStarted():
-            return replace(table, server_alive=False, down={}, wheel=None)
+            return replace(table, server_alive=False, down={}, sight="full", wheel=None)
         case ev.TableConfigured(rules=rules):
             return replace(table, configured_rules=encode_rules(rules))
         case ev.RulesChanged(rules):
@@ -51,7 +51,9 @@ def apply_to_table(table: Table, entry: Entry) -> Table:
             cleared = ActiveAlarm(reason, device)
             return replace(table, alarms=tuple(alarm for alarm in table.alarms if alarm != cleared))
         case ev.DeviceLost(device):
-            return replace(table, down=table.down | {device: entry.at}, wheel=None)
+            return replace(table, down=table.down | {device: entry.at})
+        case ev.SightChanged(sight):
+            return replace(table, sight=sight, sight_since=entry.at, wheel=None)
         case ev.DeviceBack(device):
             return replace(table, down={d: at for d, at in table.down.items() if d != device})
         case ev.StaffChanged(roles, digest):

@@ -73,6 +73,6 @@ def _forget_unless_committed(vault: Vault, seq: int) -> Vault:
 
 def _orders(vault: Vault, shoe: Shoe) -> tuple[tuple[str, ...], ...]:
     """How the cards lie if nobody shuffles them: as they were dealt, or as they were racked."""
-    faces = {drawn.id: vault.face(drawn) for drawn in shoe.drawn}
+    faces = {drawn.id: face for drawn in shoe.drawn if (face := vault.face(drawn))}
     racked = tuple(faces[card_id] for card_id in shoe.rack if card_id in faces)
     return tuple(faces.values()) + vault.tally, racked

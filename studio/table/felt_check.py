@@ -1,0 +1,70 @@
+"""Compares what a camera sees on the felt with the record.
+
+A card that the record lacks holds the table. A card that the camera lacks does not, since it may
+be covered or still in the dealer's hand: the round then goes on unwitnessed.
+"""
+
+from collections import Counter
+
+import msgspec
+
+from studio.games.felt import Felt
+from studio.games.game import Json
+from studio.table import holds
+from studio.table.draft import Draft, Refused
+from studio.table.inputs import Edit, FeltReport
+from studio.table.mend import edited, plan, sequence_of
+from studio.table.witnesses import vouch
+
+
+def take_felt_report(draft: Draft, report: FeltReport) -> None:
+    table, live = draft.table, draft.table.live
+    if not live or not live.felt.cards or table.holds or report.at < live.changed_at:
+        return
+    seen = Counter(f"{to} {card}" for to, cards in report.places.items() for card in cards)
+    unrecorded = _unrecorded(seen, live.felt)
+    if new := unrecorded - Counter(live.disputed):
+        detail = {"source": report.source, "unrecorded": sorted(new.elements())}
+        holds.hold(draft, "camera-differs", detail=detail | _proposal(draft, seen, new))
+    elif not unrecorded and not _face_up(live.felt) - seen:
+        vouch(draft, live, report.source)
+
+
+def _face_up(felt: Felt) -> Counter[str]:
+    return Counter(f"{laid.place.to} {laid.card}" for laid in felt.cards if laid.card)
+
+
+def _unrecorded(seen: Counter[str], felt: Felt) -> Counter[str]:
+    """A face-down card may have been turned up already, so it accounts for any one card."""
+    extra = seen - _face_up(felt)
+    for to, face_down in Counter(laid.place.to for laid in felt.cards if not laid.card).items():
+        there = [item for item in extra.elements() if item.startswith(f"{to} ")]
+        if len(there) <= face_down:
+            extra -= Counter(there)
+    return extra
+
+
+def _proposal(draft: Draft, seen: Counter[str], unrecorded: Counter[str]) -> Json:
+    """The one change, if there is one, after which the record is what the camera sees."""
+    live = draft.round
+    lacking = _face_up(live.felt) - seen
+    if _cards(lacking) == _cards(unrecorded):
+        return {"move": sorted(lacking.elements())}
+    sequence = sequence_of(draft, live)
+    positions = range(len(sequence) + 1, 0, -1)
+    cards = sorted(set(_cards(unrecorded)))
+    edits = [Edit("insert", position, card) for card in cards for position in positions]
+    edits += [Edit("replace", position, card) for card in cards for position in positions]
+    edits += [Edit("remove", position) for position in positions]
+    for edit in edits:
+        try:
+            mended = plan(draft, live, edited(sequence, (edit,)))
+        except Refused:
+            continue
+        if _face_up(mended.felt) == seen and not mended.spare:
+            return {"edits": [msgspec.to_builtins(edit)]}
+    return {}
+
+
+def _cards(placed: Counter[str]) -> list[str]:
+    return sorted(item.split()[1] for item in placed.elements())
