@@ -23,7 +23,13 @@ class Heartbeat(Struct, tag="heartbeat"):
 class _Signed(Struct, kw_only=True):
     id: _Name
     sender: _Name
-    ref: _Name | None = None
+    written_ref: Annotated[str, Meta(max_length=_LONGEST_NAME)] | int | None = field(
+        name="ref", default=None
+    )
+
+    @property
+    def ref(self) -> str | None:
+        return None if self.written_ref in (None, "") else str(self.written_ref)[:_LONGEST_NAME]
 
 
 class Resend(_Signed, kw_only=True, tag="resend"):
@@ -66,9 +72,10 @@ def read_command(
     except ValueError as error:
         return _bad(payload, f"malformed: {str(error)[:160]}")
     match command:
-        case _Lock() | _Decision():
-            kind = Lock if isinstance(command, _Lock) else Decision
-            return kind(**msgspec.structs.asdict(command))
+        case _Lock(id=id_, sender=sender, ref=ref, round=round_id, seats=seats):
+            return Lock(id=id_, sender=sender, ref=ref, round=round_id, seats=seats)
+        case _Decision(id=id_, sender=sender, ref=ref, asked=asked, action=action):
+            return Decision(id=id_, sender=sender, ref=ref, asked=asked, action=action)
     return command
 
 

@@ -150,7 +150,7 @@ def _configure(draft: Draft, config: inp.Configure) -> None:
         draft.emit(ev.TableStarted(down_ms / 1000))
     draft.emit(
         ev.TableConfigured(
-            config.why, table.game_name, config.rules, config.software, config.public_key
+            config.why, table.game_name, config.rules, config.software, config.public_key, config.by
         )
     )
     if not table.seq:

@@ -30,6 +30,7 @@ class Secret(Struct, frozen=True, omit_defaults=True):
     source: str | None = None
     finding: str | None = None
     note: str | None = None  # typed by staff, so it may name a hidden card
+    was_seen: bool = False  # a mend has covered a card that had been published
     private: Json | None = None
 
     def __repr__(self) -> str:

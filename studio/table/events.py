@@ -51,6 +51,7 @@ class TableConfigured(Event, frozen=True, tag="table.configured"):
     rules: Json
     software: str
     public_key: str
+    by: str | None = None
 
 
 class RulesChanged(Event, frozen=True, tag="rules.changed"):

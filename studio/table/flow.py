@@ -2,7 +2,18 @@
 
 import msgspec
 
-from studio.games.steps import Ask, ConfirmDeal, Deal, Peek, Reveal, Settle, Spin, Step, Window
+from studio.games.steps import (
+    DEAL_CONFIRMED,
+    Ask,
+    ConfirmDeal,
+    Deal,
+    Peek,
+    Reveal,
+    Settle,
+    Spin,
+    Step,
+    Window,
+)
 from studio.table import betting, decisions, holds, integrity, shoe, wheel, witnesses
 from studio.table import events as ev
 from studio.table.draft import Draft
@@ -119,7 +130,7 @@ def _place_waiting_card(draft: Draft, step: Step | None) -> bool:
         burn_waiting(draft, "no-shoe")
     elif not stray or isinstance(step, Peek) or (isinstance(step, Reveal) and not step.on_tap):
         return False
-    elif isinstance(step, ConfirmDeal):
+    elif isinstance(step, ConfirmDeal) or (table.live and table.live.felt.done(DEAL_CONFIRMED)):
         holds.hold(draft, "misdeal")
     elif isinstance(step, Ask | Window | Reveal):
         holds.hold(draft, "card-during-decision", of=stray.id)

@@ -59,9 +59,27 @@ def _moved(tap: str, table: Table) -> list[Way]:
 
 
 def _exposed(table: Table) -> list[Way]:
-    if table.waiting:
-        return _dealer(table.card_rules.exposed_card) + _void(table)
+    """In a round it changes who gets which card, so it is not the dealer's to rule on."""
+    if any(not card.kept for card in table.waiting):
+        role: Role = "supervisor" if table.live else "dealer"
+        return _ways(role, table.card_rules.exposed_card) + _void(table)
     return _dealer("resume") + _supervisor("key-in") + _void(table)
+
+
+def _early(table: Table) -> list[Way]:
+    one_card = sum(card.early for card in table.waiting) <= 1
+    return _supervisor(one_card and table.card_rules.card_during_bets != "void" and "play", "void")
+
+
+def _misdeal(table: Table) -> list[Way]:
+    if any(not card.kept for card in table.waiting):
+        return _supervisor(table.card_rules.misdeal != "void" and "play", "void")
+    return _supervisor("void", "resume")
+
+
+def _shoe_empty(table: Table) -> list[Way]:
+    reshuffles = table.card_rules.shoe_runs_out == "reshuffle"
+    return _supervisor(reshuffles and "reshuffle", "void", table.cards_left > 0 and "resume")
 
 
 def _in_round(table: Table, hold: Hold) -> bool:
@@ -87,10 +105,7 @@ KINDS = {
         lambda table: _supervisor("pick" if table.live else "resume") + _repairs(table)
     ),
     "double-read": _Kind(lambda table: _dealer("one-card", "two-cards"), _card_waits),
-    "early-card": _Kind(
-        lambda table: _supervisor(table.card_rules.card_during_bets != "void" and "play", "void"),
-        _in_round,
-    ),
+    "early-card": _Kind(_early, _in_round),
     "card-during-decision": _Kind(
         lambda table: _stray(table.card_rules.card_during_decision, table), _card_waits
     ),
@@ -107,12 +122,10 @@ KINDS = {
     ),
     "exposed-card": _Kind(_exposed, lambda table, hold: table.shoe is not None),
     "misplaced-card": _Kind(
-        lambda table: _moved("moved", table) + _void(table),
+        lambda table: _moved("moved", table) + _supervisor("void", "resume"),
         _in_round,
     ),
-    "misdeal": _Kind(
-        lambda table: _supervisor(table.card_rules.misdeal != "void" and "play", "void"), _in_round
-    ),
+    "misdeal": _Kind(_misdeal, _in_round),
     "rescanning": _Kind(lambda table: _supervisor("rescan-done", "key-in", "void"), _in_round),
     "foreign-card": _Kind(
         lambda table: _supervisor(
@@ -120,12 +133,8 @@ KINDS = {
         ),
         lambda table, hold: table.shoe is not None,
     ),
-    "shoe-empty": _Kind(
-        lambda table: _supervisor(
-            table.card_rules.shoe_runs_out == "reshuffle" and "reshuffle", "void"
-        ),
-        _in_round,
-    ),
+    "shoe-empty": _Kind(_shoe_empty, _in_round),
+    "no-spin-called": _Kind(lambda table: _supervisor("respin", "resume", "void"), _in_round),
     "count-differs": _Kind(
         lambda table: _dealer("recount") + _supervisor("change-cards"),
         lambda table, hold: card_chore(table) in ("count", "check"),

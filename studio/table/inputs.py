@@ -41,6 +41,7 @@ class Configure(Struct, frozen=True):
     rules: Json
     software: str
     public_key: str
+    by: str | None = None
 
 
 class Roster(Struct, frozen=True):
@@ -117,7 +118,7 @@ class CutCardScan(FromDevice, frozen=True):
 
 
 class Witness(FromDevice, frozen=True):
-    """A second source's reading of the card recorded as `of`, or else of the last one dealt."""
+    """A second source's reading of the card recorded as `of`, or else of the latest one."""
 
     card: str
     of: int | None = None

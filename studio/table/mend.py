@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from studio.games.cards import parse_card
 from studio.games.felt import Drawn, Felt, Laid
 from studio.games.game import Json
+from studio.games.steps import Reveal, Window
 from studio.table import events as ev
 from studio.table import integrity
 from studio.table.draft import Draft, Refused
@@ -44,11 +45,22 @@ def plan(draft: Draft, round_: Round, sequence: list[Drawn]) -> Redeal:
     after = redeal(game, round_.felt, sequence)
     orphaned = any(act.action != RESULT_CONFIRMED for act in after.unused)
     misled = any(basis not in before.bases for basis in after.bases)
+    step = game.next_step(after.felt)
+    if round_.window_offered:
+        orphaned = orphaned or not isinstance(step, Window)
+        misled = misled or _face_up(after.felt) != _face_up(round_.felt)
     if orphaned or (misled and game.rules.acted_on_wrong_card == "void"):
         raise Refused("acted-on-wrong-card")
+    covered = _face_up(round_.felt) & {laid.id for laid in after.felt.cards if not laid.card}
+    if covered and (isinstance(step, Window) or (isinstance(step, Reveal) and not step.on_tap)):
+        raise Refused("hole-card-was-seen")  # a bet on it would be a bet on a known card
     if any(spare.card is None for spare in after.spare):
         raise Refused("unread-card-has-no-place")
     return after
+
+
+def _face_up(felt: Felt) -> set[int]:
+    return {laid.id for laid in felt.cards if laid.card}
 
 
 def mend(draft: Draft, round_: Round, sequence: list[Drawn]) -> Felt:
@@ -58,6 +70,7 @@ def mend(draft: Draft, round_: Round, sequence: list[Drawn]) -> Felt:
 
     def enter(card: Drawn, shown: bool) -> int:
         fields, secret = recorded(draft, InHand(faces[card.id], card.source), shown)
+        secret = replace(secret, was_seen=card.id in was)
         return draft.emit(ev.CardEntered(**fields), secret, of=round_)
 
     def lay(laid: Laid) -> Laid:

@@ -50,7 +50,7 @@ def end_shoe(draft: Draft, reason: str, rounds_left: int = 0, count: bool = True
     draft.emit(ev.ShoeEnding(reason, rounds_left, count))
 
 
-def cut_card(draft: Draft, source: str) -> None:
+def cut_card(draft: Draft, source: str, tapped: bool = False) -> None:
     table, rules = draft.table, draft.table.card_rules
     if not table.shoe or table.shoe.cut_card_seen or shoe_is_spent(table):
         raise Refused("cut-card-not-expected")
@@ -60,7 +60,10 @@ def cut_card(draft: Draft, source: str) -> None:
     came_first = table.live is not None and not table.live.felt.cards
     end_shoe(draft, "cut-card", 0 if came_first else rules.rounds_after_cut_card)
     if came_first and rules.cut_card_first == "shuffle":
-        void(draft, draft.round, "cut-card-first")
+        if tapped:  # a dealer can't void alone
+            holds.hold(draft, "supervisor-called", detail={"why": "cut-card-first"})
+        else:
+            void(draft, draft.round, "cut-card-first")
 
 
 def watch_depth(draft: Draft) -> None:

@@ -59,7 +59,7 @@ def card_chore(table: Table) -> Chore | None:
         return "inspect"
     if not table.batch:
         return "new-cards"
-    return "shuffle" if table.batch.checked else "check"
+    return "shuffle" if table.batch.checked and not table.batch.doubted else "check"
 
 
 def chore(table: Table) -> Chore | None:

@@ -70,6 +70,7 @@ class Round(Struct, frozen=True, kw_only=True):
     felt: Felt = Felt()
     questions: tuple[Question, ...] = ()
     window: OpenWindow | None = None
+    window_offered: bool = False  # stays set while a hold or an outage has it withdrawn
     spin: RoundSpin = RoundSpin()
     changed_at: int = 0  # when a card or the ball last gave witnesses something new to see
     vouched: dict[str, tuple[int, ...]] = {}
@@ -84,15 +85,19 @@ class Waiting(Drawn, frozen=True):
     """A card that was drawn and has no place yet. `kept` once it is ruled to be the next."""
 
     kept: bool = False
+    early: bool = False
     place: str | None = None
     nth: int | None = None
 
 
 class Batch(Struct, frozen=True):
+    """Once `doubted`, only a count that balances lets these cards be dealt again."""
+
     id: str
     colour: str
     opened_wall: int
     checked: bool
+    doubted: bool = False
 
 
 class Ending(Struct, frozen=True):

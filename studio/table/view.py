@@ -1,10 +1,11 @@
-"""The public picture of the table, for the `state` topic and the panel. It never sees the vault."""
+"""The public picture of the table, for the `state` topic and the panel. It has no secrets in it."""
 
 import msgspec
 
 from studio.games.felt import Felt
 from studio.games.game import Json
 from studio.games.steps import Settle
+from studio.table import bias
 from studio.table.actions.offers import main_tap, offered
 from studio.table.entry import iso_time
 from studio.table.holds import ways_out
@@ -12,7 +13,7 @@ from studio.table.inputs import MANUAL
 from studio.table.mend import hands_of
 from studio.table.prompt import prompt
 from studio.table.situation import current_step
-from studio.table.state import Round, Shoe, Table, load_game
+from studio.table.state import Round, Shoe, State, Table, load_game
 
 
 def view(table: Table) -> Json:
@@ -42,6 +43,15 @@ def view(table: Table) -> Json:
         "shoe": _shoe(table, table.shoe) if table.shoe else None,
         "wheel": table.wheel,
         "history": table.history,
+    }
+
+
+def findings(state: State) -> Json:
+    """What the integrity checks have found. For a signed-in supervisor only."""
+    wheel = state.table.game.wheel
+    return {
+        "shuffle": state.vault.suspicion,
+        "bias": bias.finding(state.vault.bias, wheel) if wheel else None,
     }
 
 

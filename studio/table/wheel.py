@@ -50,7 +50,8 @@ def take_pocket(draft: Draft, report: PocketReport) -> None:
     require_wheel(draft)
     close_bets_if_due(draft)
     latest = draft.table.round
-    if latest and latest.spin.landed and report.spin == latest.spin.counter is not None:
+    read_already = latest is not None and first_reading(draft, latest) is not None
+    if latest and read_already and report.spin == latest.spin.counter is not None:
         _second_reading(draft, latest, report)
     elif live := _awaiting_ball(draft):
         if live.spin.respin_owed:
@@ -85,9 +86,14 @@ def take_unsure(draft: Draft, source: str) -> None:
         holds.hold(draft, "pocket-unread")
 
 
+def first_reading(draft: Draft, round_: Round) -> Pocket | None:
+    if round_.felt.pocket is None and round_.spin.landed:
+        return draft.vault.pocket(round_.spin.landed)
+    return round_.felt.pocket
+
+
 def _second_reading(draft: Draft, round_: Round, report: PocketReport | PocketWitness) -> None:
-    assert round_.spin.landed
-    first = draft.vault.pocket(round_.spin.landed)
+    first = first_reading(draft, round_)
     if report.pocket == first or round_.ending == "void":
         raise Refused("repeat")
     other = report.source if report.source != round_.spin.source else f"{report.source}-again"
@@ -106,6 +112,22 @@ def no_spin(draft: Draft, reason: str, source: str) -> None:
     require_wheel(draft)
     live = _awaiting_ball(draft)
     if not live or live.spin.respin_owed:
+        raise Refused("no-spin-to-cancel")
+    cancel_spin(draft, reason, source)
+
+
+def call_no_spin(draft: Draft, reason: str, by: str) -> None:
+    """A dealer alone can't void, or throw out a ball that may already lie in a pocket."""
+    ball_is_up = draft.round.spin.phase in ("ready", "spinning")
+    if ball_is_up and draft.table.wheel_rules.no_spin == "respin":
+        no_spin(draft, reason, f"staff:{by}")
+    else:
+        close_bets(draft, "no-spin")
+        holds.hold(draft, "no-spin-called", detail={"why": reason}, by=by)
+
+
+def cancel_spin(draft: Draft, reason: str, source: str) -> None:
+    if draft.round.felt.pocket is not None:
         raise Refused("no-spin-to-cancel")
     close_bets(draft, "no-spin")
     draft.emit(ev.NoSpinCalled(reason, source))

@@ -43,8 +43,8 @@ def vouch(draft: Draft, round_: Round, source: str) -> None:
 def take_card(draft: Draft, reading: Witness) -> None:
     table = draft.table
     felt = table.round.felt.cards if table.round else ()
-    of = reading.of or (felt[-1].id if felt else None)
     recorded = (*felt, *table.waiting, *(table.shoe.drawn if table.shoe else ()))
+    of = reading.of or max((drawn.id for drawn in recorded), default=None)
     drawn = next((drawn for drawn in recorded if drawn.id == of), None)
     if not drawn:
         raise Refused("no-card-to-witness")

@@ -38,7 +38,8 @@ def take_action(draft: Draft, action: Action) -> None:
         raise Refused("not-now")
     if not action.by.may_act_as(way.role):
         raise Refused(f"needs-{way.role}")
-    if way.role == "supervisor" and details.reason not in REASONS:
+    gives_reason = way.role == "supervisor" or (details.reason and action.name in rulings.HANDLERS)
+    if gives_reason and details.reason not in REASONS:
         raise Refused("needs-reason")
     second = action.second
     if action.name in NEEDS_SECOND and (not second or second.id == action.by.id):
@@ -53,11 +54,8 @@ def _record_override(draft: Draft, action: Action) -> None:
     trial = Draft(draft.state, draft.moment)
     HANDLERS[action.name](trial, action)
     table = draft.table
-    before = rulings.settled_round(draft, action) if action.name in NEEDS_SECOND else table.live
-    after = before
-    for entry in trial.entries:
-        if after and entry.round == after.id:
-            after = apply_to_round(after, entry, table.game_name)
+    before = round_ruled_on(draft, action)
+    after = round_after(before, trial)
     override = ev.OverrideRecorded(
         action.name,
         action.by.id,
@@ -68,6 +66,17 @@ def _record_override(draft: Draft, action: Action) -> None:
     )
     note = action.details.note
     draft.emit(override, Secret(note=note) if note else None, of=before)
+
+
+def round_ruled_on(draft: Draft, action: Action) -> Round | None:
+    return rulings.settled_round(draft, action) if action.name in NEEDS_SECOND else draft.table.live
+
+
+def round_after(round_: Round | None, trial: Draft) -> Round | None:
+    for entry in trial.entries:
+        if round_ and entry.round == round_.id:
+            round_ = apply_to_round(round_, entry, trial.table.game_name)
+    return round_
 
 
 def _picture(table: Table, round_: Round | None) -> Json:

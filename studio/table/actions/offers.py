@@ -19,7 +19,7 @@ from studio.table.state import Table
 _CHORE_TAPS = {
     "inspect": ("inspect",),
     "new-cards": ("new-cards",),
-    "check": ("finish-count", "spread", "recount"),
+    "check": ("finish-count", "recount"),
     "shuffle": ("shuffle", "recheck"),
     "count": ("finish-count", "recount"),
 }
@@ -44,6 +44,8 @@ def main_tap(table: Table) -> str | None:
 
 def _in_play(table: Table) -> list[Way]:
     taps = [*_CHORE_TAPS.get(card_chore(table) or "", ()), *_reports(table)]
+    if card_chore(table) == "check" and table.batch and not table.batch.doubted:
+        taps.insert(1, "spread")
     if goes_unread(table):
         taps.insert(0, "deal-unread")
     if isinstance(current_step(table), Peek):

@@ -105,14 +105,15 @@ def _recount(draft: Draft, action: Action) -> None:
 def _no_spin(draft: Draft, action: Action) -> None:
     if action.details.reason not in NO_SPIN_REASONS:
         raise Refused("needs-reason")
-    wheel.no_spin(draft, action.details.reason, f"staff:{action.by.id}")
+    wheel.call_no_spin(draft, action.details.reason, action.by.id)
 
 
 def _report(reason: str) -> Callable[[Draft, Action], None]:
     def report(draft: Draft, action: Action) -> None:
         if draft.table.held_for(reason):
             raise Refused("already-held")
-        holds.hold(draft, reason, by=action.by.id)
+        # A call must look like the hold for a false shuffle, which has no caller.
+        holds.hold(draft, reason, by=None if reason == "supervisor-called" else action.by.id)
 
     return report
 
@@ -135,7 +136,7 @@ HANDLERS: dict[str, Callable[[Draft, Action], None]] = {
     "recount": _recount,
     "finish-count": lambda draft, action: shoe.finish_count(draft, action.by.id),
     "shuffle": lambda draft, action: shoe.start_shoe(draft, action.by.id),
-    "cut-card": lambda draft, action: shoe.cut_card(draft, f"staff:{action.by.id}"),
+    "cut-card": lambda draft, action: shoe.cut_card(draft, f"staff:{action.by.id}", tapped=True),
     "no-spin": _no_spin,
     "call-supervisor": _report("supervisor-called"),
     **{

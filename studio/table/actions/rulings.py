@@ -16,6 +16,7 @@ from studio.table.placing import burn_waiting, place, take_up
 from studio.table.scans import take_scan
 from studio.table.situation import Burn
 from studio.table.state import Hold, Round, Waiting, load_game
+from studio.table.wheel import cancel_spin, first_reading
 
 # Holds that only ask somebody to look, and so end with whatever that person does about it.
 _INQUIRIES = (
@@ -51,7 +52,8 @@ def _error_burn(draft: Draft, action: Action) -> None:
 
 
 def _cards_in_question(draft: Draft) -> list[Waiting]:
-    return [card for card in draft.table.waiting if _hold(draft).of in (card.id, None)]
+    of = _hold(draft).of
+    return [card for card in draft.table.waiting if (card.id == of if of else not card.kept)]
 
 
 def _play(draft: Draft, action: Action) -> None:
@@ -117,14 +119,19 @@ def _confirm_pocket(draft: Draft, action: Action) -> None:
     _resume(draft, action)
 
 
+def _respin(draft: Draft, action: Action) -> None:
+    reason = _hold(draft).detail["why"]
+    _resume(draft, action)
+    cancel_spin(draft, reason, f"staff:{action.by.id}")
+
+
 def _pick(draft: Draft, action: Action) -> None:
     hold, live, source = _hold(draft), draft.round, action.details.source
     if not source or source not in hold.detail["readings"] or not live.locked:
         raise Refused("no-source-named")
     second = draft.vault.secrets[hold.id]
     if not draft.table.deals_cards:
-        assert hold.of
-        pocket = second.pocket if source == second.source else draft.vault.pocket(hold.of)
+        pocket = second.pocket if source == second.source else first_reading(draft, live)
         draft.emit(ev.PocketRead(_keyed_pocket(draft, live, pocket), source))
     elif source == second.source:
         ids = [laid.id for laid in live.felt.cards]
@@ -155,8 +162,8 @@ def _rescan(draft: Draft, action: Action) -> None:
 
 def _rescan_done(draft: Draft, action: Action) -> None:
     old, again = sequence_of(draft, draft.round), draft.table.waiting
-    if not again:
-        raise Refused("nothing-scanned")
+    if len(again) < len(old):
+        raise Refused("too-few-scanned")
     sequence = [Drawn(-card.id, draft.face(card), card.source) for card in again]
     for position, (was, now) in enumerate(zip(old, sequence, strict=False)):
         if was.card == now.card:
@@ -286,6 +293,7 @@ HANDLERS: dict[str, Callable[[Draft, Action], None]] = {
     "moved": _moved,
     "key-in": _key_in,
     "confirm-pocket": _confirm_pocket,
+    "respin": _respin,
     "pick": _pick,
     "mend": _mend,
     "rescan": _rescan,

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from studio.games.felt import Drawn, Felt
 from studio.table import events as ev
 from studio.table.entry import Entry
+from studio.table.situation import destination
 from studio.table.state import Batch, Ending, Shoe, Table, Waiting
 
 UNREADABLE = ("garbled", "unknown-code", "stale", "unsure")
@@ -29,8 +30,9 @@ def apply_to_cards(table: Table, entry: Entry) -> Table:
         case ev.CardRevealed(salt=None):
             return _placed(table, None)
         case ev.CardSetAside(source, place, nth):
-            waiting = (*table.waiting, Waiting(entry.seq, None, source, place=place, nth=nth))
-            return replace(table, waiting=waiting, misread=False)
+            early = table.live is not None and entry.at < table.live.shut_at
+            card = Waiting(entry.seq, None, source, early=early, place=place, nth=nth)
+            return replace(table, waiting=(*table.waiting, card), misread=False)
         case ev.CardKept(held):
             waiting = tuple(replace(w, kept=True) if w.id == held else w for w in table.waiting)
             return replace(table, waiting=waiting)
@@ -39,7 +41,7 @@ def apply_to_cards(table: Table, entry: Entry) -> Table:
             return replace(table, waiting=(*returned, *table.waiting))
         case ev.RoundResult() | ev.RoundSkipped():
             return replace(table, waiting=tuple(replace(w, kept=False) for w in table.waiting))
-        case ev.ScanRefused(reason) if reason in UNREADABLE and table.deals_cards:
+        case ev.ScanRefused(reason) if reason in UNREADABLE and destination(table):
             return replace(table, misread=True)
         case ev.RoundOpened():
             return replace(table, misread=False)
@@ -51,6 +53,10 @@ def apply_to_cards(table: Table, entry: Entry) -> Table:
             return replace(table, batch=replace(table.batch, checked=True), counted=0)
         case ev.BatchReturned() if table.batch:
             return replace(table, batch=replace(table.batch, checked=False))
+        case ev.CountFinished(balanced) if table.batch:
+            return replace(table, batch=replace(table.batch, doubted=not balanced))
+        case ev.TableHeld("foreign-card") if table.batch:
+            return replace(table, batch=replace(table.batch, doubted=True))
         case ev.BatchRetired():
             return replace(table, batch=None)
         case ev.CountRestarted():

@@ -54,10 +54,13 @@ def apply_to_round(round_: Round, entry: Entry, game_name: str) -> Round:
         case ev.HandVoided(number, hand):
             return _answer(round_, seat(number, hand), VOID)
         case ev.WindowOpened(closes_at, seconds):
-            return replace(round_, window=OpenWindow(entry.at + ms(seconds), closes_at))
+            window = OpenWindow(entry.at + ms(seconds), closes_at)
+            return replace(round_, window=window, window_offered=True)
         case ev.WindowClosed() as closed:
             name = closed.type.removesuffix(".closed")
-            return replace(round_, window=None, felt=felt.act(WHOLE_TABLE, name))
+            return replace(
+                round_, window=None, window_offered=False, felt=felt.act(WHOLE_TABLE, name)
+            )
         case ev.DealerPeeked(yes):
             return replace(round_, felt=felt.act(WHOLE_TABLE, PEEKED_YES if yes else PEEKED_NO))
         case ev.StepDone(step):
@@ -73,6 +76,10 @@ def apply_to_round(round_: Round, entry: Entry, game_name: str) -> Round:
             return replace(ended, revision=revision, result=None)
         case ev.RoundSkipped():
             return replace(round_, ending="skipped", ended_at=entry.at)
+        case ev.NoSpinCalled():
+            return replace(
+                round_, spin=replace(round_.spin, respin_owed=True, landed=None), vouched={}
+            )
         case ev.BallLanded():
             round_ = replace(round_, changed_at=entry.at)
         case ev.TableHeld(detail={"unrecorded": unrecorded}):
@@ -117,8 +124,6 @@ def _apply_to_spin(spin: RoundSpin, entry: Entry, drop_ms: int) -> RoundSpin:
         case ev.BallLanded(source, recovered):
             landed = replace(spin, landed=entry.seq, safe_until=min(unseen, entry.at))
             return replace(landed, source=source, recovered=recovered or spin.recovered)
-        case ev.NoSpinCalled():
-            return replace(spin, respin_owed=True)
         case ev.TableStarted(seconds) | ev.SightChanged(_, seconds):
             doubtful = spin.recovered or not 0 <= seconds <= _COUNTER_TRUSTED_SECONDS
             return replace(spin, phase=None, safe_until=unseen, recovered=doubtful)
