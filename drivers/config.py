@@ -1,29 +1,48 @@
 """One `[devices.NAME]` table. Each protocol subclasses these settings to add its options."""
 
+import importlib
 import pkgutil
+import re
+from typing import ClassVar, Literal
 
 import msgspec
-import serial.urlhandler
+import serial
 
 from drivers.registry import protocol_type
+from drivers.usb_address import UsbAddress, is_usb_address
+
+_PLACE = re.compile(r"seat:[1-9]\d?|dealer|player|banker|burn", re.ASCII)
 
 
 class DeviceSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    # True of a camera whose picture the players see too.
+    public_view: ClassVar[bool] = False
+
     protocol: str
     port: str
     baud: int = 9600
+    role: Literal["primary", "standby", "witness"] = "primary"
+    place: str | None = None
 
     def __post_init__(self) -> None:
+        self.check_port()
+        if self.place is not None:
+            check_place("place", self.place)
+
+    def check_port(self) -> None:
+        """For a serial link. Settings for another kind override it."""
         if not self.port.strip() or not self.port.isprintable():
             raise ValueError(
                 f"port is {self.port!r}; give a path such as /dev/serial/by-id/... "
                 "or a URL such as socket://HOST:PORT"
             )
-        scheme, is_url, _ = self.port.lower().partition("://")
-        if is_url and scheme not in _url_schemes():
+        scheme, is_url, _ = self.port.strip().lower().partition("://")
+        if is_usb_address(self.port):
+            UsbAddress.parse(self.port)
+        elif is_url and scheme not in _url_schemes():
             raise ValueError(
                 f"port starts with {scheme}://, which pyserial does not know; "
-                "use a path, socket://HOST:PORT or rfc2217://HOST:PORT"
+                "use a path, usb://VENDOR:PRODUCT, socket://HOST:PORT or rfc2217://HOST:PORT"
             )
         if not 50 <= self.baud <= 4_000_000:
             raise ValueError(f"baud is {self.baud}; give the device's speed, which is often 9600")
@@ -48,6 +67,14 @@ def settings_type(protocol_name: str) -> type[DeviceSettings]:
     return protocol_type(protocol_name).settings_type
 
 
+def check_place(key: str, place: str) -> None:
+    if not _PLACE.fullmatch(place):
+        raise ValueError(f"{key} is {place!r}; write seat:N, dealer, player, banker or burn")
+
+
 def _url_schemes() -> set[str]:
-    handlers = pkgutil.iter_modules(serial.urlhandler.__path__)
-    return {handler.name.removeprefix("protocol_") for handler in handlers}
+    return {
+        handler.name.removeprefix("protocol_")
+        for package in serial.protocol_handler_packages
+        for handler in pkgutil.iter_modules(importlib.import_module(package).__path__)
+    }

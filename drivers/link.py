@@ -17,8 +17,12 @@ class Link(ABC):
         """Looks for the device afresh each time, as it may be back under another name."""
 
     @abstractmethod
-    def read(self) -> bytes:
-        """Returns as soon as there are bytes, or empty after `READ_WAIT_SECONDS`."""
+    def read(self, timeout: float | None = READ_WAIT_SECONDS) -> bytes:
+        """Returns as soon as there are bytes, or empty after `timeout`, or possibly sooner."""
+
+    @abstractmethod
+    def wake(self) -> None:
+        """From any thread, without waiting: makes the current or next `read` return soon."""
 
     @abstractmethod
     def write(self, data: bytes) -> None: ...

@@ -1,12 +1,14 @@
 """The base of every wire protocol. A protocol does no I/O and has no clock."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, ClassVar, Generic, Literal, NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from drivers.readings import Reading
 
 if TYPE_CHECKING:
     from drivers.config import DeviceSettings
+    from drivers.device import BaseDevice
 
 S = TypeVar("S", bound="DeviceSettings")
 
@@ -17,10 +19,21 @@ class Output(NamedTuple):
 
 
 class Protocol(ABC, Generic[S]):
-    """Gives the same readings however the stream is cut, in bounded memory, and never raises."""
+    """Gives the same readings however the stream is cut, in bounded memory, and never raises.
+
+    All its methods are called on one thread.
+    """
 
     reads: ClassVar[Literal["cards", "wheel"]]
     settings_type: ClassVar[type["DeviceSettings"]]
+    link: ClassVar[Literal["serial", "usb"]] = "serial"
+    # Of a USB device with several interfaces, take the keyboard rather than another.
+    usb_keyboard: ClassVar[bool] = False
+    # The other end of the wire, made with no arguments. For cards it has `scan(card) -> bytes`;
+    # for a wheel `move(phase)`, `land(pocket)` and `status() -> bytes`.
+    virtual_type: ClassVar[type[Any]]
+    # A source with no byte stream, such as a camera, sets this. Its protocol is never instantiated.
+    device_type: ClassVar[type["BaseDevice"] | None] = None
 
     def __init__(self, settings: S) -> None:
         self.settings = settings
@@ -34,3 +47,29 @@ class Protocol(ABC, Generic[S]):
     @abstractmethod
     def link_broke(self) -> list[Reading]:
         """Drops the unfinished frame, so that it cannot join the next, and reports it."""
+
+    def link_opened(self) -> bytes:
+        """What to send first, each time the link opens."""
+        return b""
+
+    @property
+    def pause_seconds(self) -> float | None:
+        """How long the line must be quiet, from now, for `paused`. None while it means nothing."""
+        return None
+
+    def paused(self) -> Output:
+        """The line was quiet for `pause_seconds`, or a recording has ended."""
+        return Output([])
+
+    def acknowledge(self, readings: Sequence[Reading], refused: bool) -> bytes:
+        """What to send now that these readings are on disk. `refused`: the table refused one."""
+        return b""
+
+    def command(self, name: str) -> bytes:
+        """The bytes of a command such as a wheel's `launch`. Empty if there is no such command."""
+        return b""
+
+    @staticmethod
+    def whole_report(packet: bytes) -> bytes:
+        """Fits a USB packet to the fixed size by which `feed` cuts the stream."""
+        return packet

@@ -17,6 +17,11 @@ def protocol_names() -> list[str]:
     return sorted(entry_points(group=GROUP).names)
 
 
+def byte_protocol_names() -> list[str]:
+    """Those that can be fed bytes, which leaves out cameras. Imports every protocol."""
+    return [name for name in protocol_names() if protocol_type(name).device_type is None]
+
+
 def protocol_type(name: str) -> type[Protocol[Any]]:
     """Imports that protocol and no other."""
     for entry in entry_points(group=GROUP, name=name):

@@ -1,0 +1,30 @@
+"""What a device posts. `at` is `time.monotonic()`: when the bytes were read."""
+
+import msgspec
+
+from drivers.readings import Reading
+
+
+class Arrival(msgspec.Struct, frozen=True):
+    device: str
+    at: float
+    readings: tuple[Reading, ...]
+
+
+class LinkUp(msgspec.Struct, frozen=True):
+    """`dropped` counts the readings thrown away in the outage that this ends, if it was babble."""
+
+    device: str
+    at: float
+    dropped: int = 0
+
+
+class LinkDown(msgspec.Struct, frozen=True):
+    """Once per outage, and at the start if the device is absent."""
+
+    device: str
+    at: float
+    reason: str
+
+
+DeviceMessage = Arrival | LinkUp | LinkDown
