@@ -15,7 +15,8 @@ from studio.table import events as ev
 from studio.table.apply.cards import UNREADABLE
 from studio.table.apply.vault import WHEEL_BIAS
 from studio.table.entry import Entry, iso_time
-from studio.table.mend import MANUAL
+from studio.table.inputs import MANUAL
+from studio.table.situation import UNREAD
 
 MOST_RULINGS = 200
 NO_DEALER = "(nobody)"
@@ -28,7 +29,7 @@ _COUNTED = (
     *(ev.DayStarted, ev.DealerChanged, ev.ModeChanged, ev.RulesChanged, ev.OverrideRecorded),
     *(ev.TableHeld, ev.HoldEnded, ev.TableResumed, ev.AlarmRaised, ev.AlarmCleared),
     *(ev.ScanRefused, ev.CommandRefused, ev.DeviceLost, ev.NoSpinCalled, ev.PocketRead),
-    ev.DecisionMade,
+    *(ev.DecisionMade, ev.CardRevealed),
 )
 _READING_TYPES = {kind.__struct_config__.tag for kind in _READINGS}
 
@@ -163,6 +164,8 @@ class _Counter:
                 setattr(tally, what, getattr(tally, what) + amount)
 
     def _read(self, round_id: str | None, source: str) -> None:
+        if source == UNREAD:
+            return
         owner = self._owner(round_id)
         if source not in owner.devices:
             owner.devices += (source,)
@@ -188,6 +191,8 @@ class _Counter:
             case ev.Settlement() | ev.RoundVoided() | ev.RoundSkipped():
                 self._take_outcome(entry, owner)
             case ev.PocketRead(_, source) if source == MANUAL:
+                self._read(entry.round, source)
+            case ev.CardRevealed(source=str(source)):
                 self._read(entry.round, source)
             case ev.DecisionMade(timed_out=True):
                 self._charge(owner, "timeouts")

@@ -28,6 +28,8 @@ _CALLED_ON = {
     "extra-card": ("card_after_hand",),
     "exposed-card": ("exposed_card",),
     "misplaced-card": ("misplaced_card",),
+    "wrong-place": ("misplaced_card",),
+    "camera-differs": ("misplaced_card",),
     "misdeal": ("misdeal",),
     "foreign-card": ("foreign_card",),
     "shoe-empty": ("shoe_runs_out",),

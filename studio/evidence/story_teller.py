@@ -118,6 +118,8 @@ class _Teller:
         own_scan = isinstance(event, ev.CardSetAside) or (
             isinstance(event, ev.CardRecorded) and event.held is None
         )
+        if isinstance(event, ev.CardRevealed) and event.source:
+            return True
         return (own_scan and entry.seq in self.faces) or self.secrecy.is_released(entry.seq)
 
     def _line(self, entry: Entry) -> Line:

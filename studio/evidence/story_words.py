@@ -46,8 +46,11 @@ def _card(seq: int, event: ev.Event, faces: Mapping[int, str]) -> str | None:
             return f"{named(held)}, set aside at #{held}, is kept as the next card"
         case ev.CardDropped(held):
             return f"the scan of {named(held)} at #{held} is dropped: it was no new card"
-        case ev.CardRevealed(of, card):
-            return f"{card}, face down since #{of}, is turned up"
+        case ev.CardRevealed(of, card, _, source):
+            read = f" and read, source {source}" if source else ""
+            return f"{card}, face down since #{of}, is turned up{read}"
+        case ev.Witnessed(source, seqs):
+            return f"{source} agrees with {', '.join(f'#{seq}' for seq in seqs)}"
         case ev.FeltChanged(hands):
             laid = (
                 f"{hand_name(Place(h['to'], h.get('hand')))} {plain(h['cards'])}" for h in hands
@@ -72,8 +75,9 @@ def _step(event: ev.Event) -> str:
             return f"the {event.type.split('.')[0]} window opens, until {closes_at[11:-1]}"
         case ev.WindowClosed():
             return f"the {event.type.split('.')[0]} window closes"
-        case ev.DealerPeeked(blackjack):
-            return f"the hole card is checked: {'' if blackjack else 'no '}blackjack"
+        case ev.DealerPeeked(blackjack, by):
+            who = f" by {by}" if by else ""
+            return f"the hole card is checked{who}: {'' if blackjack else 'no '}blackjack"
         case ev.StepDone(step, by):
             return f"step done: {step}" + (f", by {by}" if by else "")
         case ev.BoxSent(number):

@@ -71,7 +71,7 @@ def test_the_discard_order_is_the_tables_own_rack():
         card TH 6D
         dealer exposed-card
         card QS
-        dealer burn
+        supervisor burn error_burn=false
         card 5H KC
         supervisor void
         card 3S 7D JC""")

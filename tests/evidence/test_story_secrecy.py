@@ -21,7 +21,8 @@ SIDE_DOORS = {
     "bounce": DEALT + "\nrefused card {0} +0.1 {0}",
     "double read, dropped": DEALT + "{0} +0.4 {0}\ndealer one-card",
     "set aside and kept": DEALT + "KC {0}\ndealer play",
-    "set aside and burned": DEALT + "KC\ndealer exposed-card\ncard {0}\ndealer burn",
+    "set aside and burned": DEALT
+    + "KC\ndealer exposed-card\ncard {0}\nsupervisor burn error_burn=false",
     "drawn during bets": BLACKJACK + "open-bets\ncard {0}",
     "drawn between rounds": DEALT + "KC\nstand\ncard 8H {0}",
     "second source": DEALT + "{0}\nwitness {1}",
