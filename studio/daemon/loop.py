@@ -9,18 +9,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
-from drivers.device import Arrival, Device, DeviceMessage, LinkDown, LinkUp
-from drivers.readings import Garbled, Reading, UnknownCode
+from drivers.device import Arrival, DeviceMessage, LinkDown, LinkUp
 from studio.config import Config
 from studio.daemon.clock import TableClock
 from studio.daemon.desk import ATTEST, ROSTER_DAMAGED, UNKNOWN, Desk
 from studio.daemon.intake import BROKER_DENIED, Intake
-from studio.daemon.readings import as_input
+from studio.daemon.rig import Rig
 from studio.engine import Engine
 from studio.mqtt.uplink import Uplink, UplinkMessage
-from studio.panel.picture import DeviceHealth, Picture
+from studio.panel.errand import Errand
+from studio.panel.picture import Picture
 from studio.panel.server import Panel
 from studio.panel.taps import BadTap, Tap
 from studio.software import software_digest
@@ -53,7 +52,7 @@ class _Digested(Struct, frozen=True):
     digest: str
 
 
-_Message = DeviceMessage | UplinkMessage | Tap | BadTap | Attest | _Digested | Stop
+_Message = DeviceMessage | UplinkMessage | Tap | BadTap | Errand | Attest | _Digested | Stop
 
 
 class Daemon:
@@ -67,9 +66,7 @@ class Daemon:
         self._intake = Intake(self._uplink, self._clock, self._submit)
         self._desk = Desk(roster, engine.journal)
         self._panel = Panel(listener, roster, lambda: self._picture, self.post)
-        self._devices = [Device(name, each, self.post) for name, each in config.devices.items()]
-        self._health = {name: DeviceHealth(each.protocol) for name, each in config.devices.items()}
-        self._unheard = set(config.devices)
+        self._rig = Rig(config.devices, engine, self._desk, self._clock, self._submit, self.post)
         self._digester = ThreadPoolExecutor(1, "digest")
         self._running = False
         self._could_open = False
@@ -90,8 +87,7 @@ class Daemon:
         try:
             while self._running:
                 self._turn()
-            for device in self._devices:
-                device.stop()
+            self._rig.stop()
             for _ in range(self._queue.qsize()):
                 self._turn()
             self._draw()
@@ -113,8 +109,7 @@ class Daemon:
         self._running = True
         self._panel.start()
         self._uplink.start()
-        for device in self._devices:
-            device.start()
+        self._rig.start()
         log.info("Panel: %s", self._panel.url)
 
     def _turn(self) -> None:
@@ -125,6 +120,7 @@ class Daemon:
         else:
             self._clock.advance(arrived)
             self._handle(message)
+        self._rig.tend()
         now = self._clock.now
         if now >= self._chores_at:
             self._do_chores()
@@ -135,7 +131,7 @@ class Daemon:
         self._uplink.flush(time.monotonic())
 
     def _patience(self) -> float:
-        times = (self._chores_at, self._tick_at, self._draw_at)
+        times = (self._chores_at, self._tick_at, self._draw_at, self._rig.sources.next_due)
         wake = self._clock.monotonic(min(at for at in times if at is not None))
         if (sending := self._uplink.next_due) is not None:
             wake = min(wake, sending)
@@ -145,7 +141,8 @@ class Daemon:
         self, input_: inp.Input, *, raw: bytes | None = None, once: str | None = None
     ) -> str | None:
         now, heard_at, may_open = self._clock.now, self._intake.heard_at, self._may_open()
-        moment = inp.Moment(now, self._clock.wall(), os.urandom(32), heard_at, may_open)
+        witnesses = self._rig.sources.witnesses
+        moment = inp.Moment(now, self._clock.wall(), os.urandom(32), heard_at, may_open, witnesses)
         refusal = self._engine.submit(input_, moment, raw, once)
         self._uplink.flush(time.monotonic())
         if not once:  # a repeated id never reaches the core, so it stands in for no Tick
@@ -155,22 +152,19 @@ class Daemon:
         return refusal
 
     def _may_open(self) -> bool:
-        if not self._running or self._unheard:
+        if not self._running or self._rig.unheard:
             return False
         prompt = self._uplink.connected and self._uplink.unsent <= _SMALL_OUTBOX
         return prompt or not self._engine.table.rules.require_server
 
     def _handle(self, message: _Message) -> None:
         match message:
-            case Arrival(device, at, readings):
-                for reading in readings:
-                    self._take_reading(device, reading, self._clock.at(at))
+            case Arrival() | LinkUp() | LinkDown():
+                self._rig.handle(message)
             case UplinkMessage():
                 self._intake.handle(message)
-            case LinkUp(device):
-                self._take_link(device, None)
-            case LinkDown(device, _, reason):
-                self._take_link(device, reason)
+            case Errand():
+                message.run(self._engine)
             case Tap():
                 self._take_tap(message)
             case BadTap(reason):
@@ -181,22 +175,6 @@ class Daemon:
                 self._attest(request, digest)
             case Stop():
                 self._running = False
-
-    def _take_reading(self, device: str, reading: Reading, at: int) -> None:
-        if isinstance(reading, UnknownCode):
-            self._refresh_roster()
-            if self._desk.take_badge(reading.code):
-                self._submit(inp.BadScan(device, "badge"))
-                return
-        secret = isinstance(reading, Garbled) and self._desk.holds_badge(reading.raw)
-        self._submit(as_input(reading, device, at), raw=None if secret else reading.raw)
-
-    def _take_link(self, device: str, fault: str | None) -> None:
-        log.log(logging.WARNING if fault else logging.INFO, "%s: %s", device, fault or "reading")
-        health = replace(self._health[device], online=fault is None, fault=fault)
-        self._health = self._health | {device: health}
-        self._submit(inp.Link(device, fault))
-        self._unheard.discard(device)
 
     def _take_tap(self, tap: Tap) -> None:
         if earlier := self._engine.journal.earlier_reply(_once(tap)):
@@ -244,7 +222,7 @@ class Daemon:
             write_error=self._engine.write_error,
             broker=self._uplink.connected,
             unsent=self._uplink.unsent,
-            devices=self._health,
+            devices=self._rig.health,
             staff=self._desk.people,
             badge=self._desk.badge,
         )

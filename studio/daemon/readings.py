@@ -7,7 +7,18 @@ from studio.table import inputs as inp
 def as_input(reading: read.Reading, source: str, at: int) -> inp.Input:
     match reading:
         case read.Card():
-            return inp.Scan(source, reading.card, at, serial=reading.serial, batch=reading.batch)
+            marks = reading.distinct, reading.serial, reading.batch, reading.place, reading.nth
+            return inp.Scan(source, reading.card, at, *marks)
+        case read.Drawn():
+            return inp.Sensed(source, at)
+        case read.Foreign():
+            return inp.JokerScan(source, "another-batch")
+        case read.Verdict(claims):
+            return inp.Verdict(source, claims)
+        case read.FeltSeen(places):
+            return inp.FeltReport(source, places, at)
+        case read.Unsure():
+            return inp.BadScan(source, "unsure")
         case read.Joker():
             return inp.JokerScan(source)
         case read.CutCard():

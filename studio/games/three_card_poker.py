@@ -32,6 +32,7 @@ class ThreeCardPokerRules(CardRules, frozen=True, kw_only=True):
     layout: Literal["boxes", "studio"] = "boxes"
     deal_in_packets: bool = False
     shuffle_every_round: bool = True
+    missed_or_wrong_card: Literal["mend", "void"] = "void"
     pickup_seconds: Annotated[float, Meta(ge=0, le=3600)] = 12
     min_stake: Stake | None = 50
     max_stake: Stake | None = 2000

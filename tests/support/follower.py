@@ -49,8 +49,9 @@ class Follower:
         hand.append([self.seq, data.get("card")])
 
     def _card_revealed(self, round_id, data):
-        opened = hashlib.sha256(f"{data['salt']}:{data['card']}".encode()).hexdigest()
-        assert self.commits.pop(data["of"]) == opened and len(data["salt"]) >= 32
+        if data["of"] in self.commits or data["salt"]:
+            opened = hashlib.sha256(f"{data['salt']}:{data['card']}".encode()).hexdigest()
+            assert self.commits.pop(data["of"]) == opened and len(data["salt"]) >= 32
         for hand in self.felts.get(round_id, {}).values():
             for laid in hand:
                 if laid[0] == data["of"]:

@@ -18,6 +18,7 @@ from studio.table.state import new_state
 
 DEALER = Person("d", "D", "dealer")
 SUPERVISOR = Person("s", "S", "supervisor")
+PLACES = ("player", "banker", "dealer", "seat:1")
 PHASES = ("off", "starting", "ready", "spinning", "closing", "settled")
 TAPS = {
     "closed": "open",
@@ -31,6 +32,7 @@ TAPS = {
     "confirm-deal": "confirm",
     "confirm-result": "confirm",
     "reveal": "reveal",
+    "peek": "peek-no",
 }
 MENDS = ("mend", "correct", "rescan", "rescan-done", "void-hand", "pick")
 # Tried in this order, one of these must get any hold out of the way.
@@ -101,11 +103,15 @@ class Walker:
                 else SURE_WAYS[1:]
             )
             self.act(next(way for way in sure if way in ways))
-        elif key == "device-lost":
+        elif key == "device-lost" or (table.manual and table.sight != "full"):
             self.send(inp.Link("device", None))
+        elif prompt(table).get("unread"):
+            self.act("deal-unread", DEALER)
+        elif key == "check" and table.batch.doubted:
+            self.act("change-cards")
         elif key in TAPS:
             self.act(TAPS[key], DEALER)
-        elif key in ("deal", "burn", "show-first-card"):
+        elif key in ("deal", "burn", "show-first-card", "show-card"):
             self.send(inp.Scan("device", self.fair_card(), self.now))
         elif key == "no-more-bets":
             seats = tuple(rng.sample(range(1, 8), rng.choice([0, 1, 1, 2, 3, 7])))
@@ -188,11 +194,16 @@ class Walker:
             inp.WheelReport("device", rng.choice(PHASES), spin, spin - 1, 7),
             inp.PocketReport("device", rng.choice([3, 4, "00"]), rng.choice([spin, spin, None])),
             inp.NoSpinReport("device", "sensor"),
+            inp.PocketWitness("witness", rng.choice([3, 4])),
+            inp.BadScan("device", "unsure"),
         ]
         cards = [
             *[inp.Scan("device", card, self.now)] * 4,
             inp.Scan("device", card, self.now, serial=str(rng.randrange(30))),
             inp.Witness("witness", card),
+            inp.Scan("device", card, self.now, place=rng.choice(PLACES), missed=rng.random() < 0.3),
+            inp.FeltReport("witness", {rng.choice(PLACES): (card,)}, self.now),
+            rng.choice([inp.Verdict("device", {"winner": "tie"}), inp.Sensed("device", self.now)]),
             inp.CutCardScan("device") if rng.random() < 0.7 else inp.JokerScan("device"),
         ]
         round_id = table.round.id if table.round else "none"
@@ -200,6 +211,7 @@ class Walker:
             inp.Tick(),
             inp.BadScan("device", "garbled"),
             inp.Link("device", rng.choice([None, "unplugged"])),
+            inp.Link("device", "unplugged", "face-up"),
             inp.Configure(rng.choice(["start", "daily"]), self.rules, "test", "key"),
             inp.Interrupted("storage-failed"),
             inp.Roster(rng.choice([{}, {"d": "dealer"}]), str(self.now)),

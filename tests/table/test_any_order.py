@@ -47,6 +47,8 @@ class Ledger:
                 if card["id"] in self.entered:
                     self.cards[card["id"]] = card["card"]
             self.entered = set()
+        elif kind == "card.revealed" and data["salt"] is None:
+            self.cards[data["of"]] = data["card"]
         elif kind == "card.entered":
             self.entered.add(event["seq"])
         elif kind == "shoe.started":

@@ -13,7 +13,7 @@ FILES = sorted(SCENARIOS.rglob("*.txt"))
 @pytest.mark.parametrize("path", FILES, ids=[str(p.relative_to(SCENARIOS)) for p in FILES])
 def test_scenario(path):
     text = path.read_text()
-    assert "\nexpect" in text
+    assert "\nexpect " in text or "\nstate " in text
     stage = play(text)
     follower = Follower()
     for payload in stage.payloads():

@@ -6,7 +6,7 @@ import msgspec
 
 from studio.settings import nearest
 from studio.sim.scenario.stage import Stage, StepFailed
-from studio.sim.scenario.steps import Play, Step, options
+from studio.sim.scenario.words import Play, Step, options
 from studio.table.events import EVENT_TYPES
 from studio.table.view import view
 

@@ -11,10 +11,11 @@ from studio.games import all_games
 from studio.settings import SettingError, nearest, plain_key, read_section
 from studio.sim.scenario.checks import CHECKS
 from studio.sim.scenario.stage import Stage, StepFailed
-from studio.sim.scenario.steps import STEPS, Play
+from studio.sim.scenario.steps import STEPS
+from studio.sim.scenario.words import Play
 
 _WORD = re.compile(r'(?:[^\s"#]|"[^"]*")+|#.*')
-_TAKES_NO_SECOND = ("wait", "taps", "set", *CHECKS)
+_TAKES_NO_SECOND = ("wait", "taps", "from", "set", *CHECKS)
 
 
 class ScriptError(ValueError):

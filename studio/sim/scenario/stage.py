@@ -9,6 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from studio.engine import Engine
 from studio.games.game import Json
 from studio.journal.journal import Journal, memory_journal
+from studio.sources import Source, Sources
 from studio.table import inputs as inp
 from studio.table.actions.offers import main_tap
 from studio.table.entry import ms, wall_time
@@ -39,6 +40,9 @@ class Stage:
         self.taps_for_dealer = True
         self.spin = 0
         self.checked_seq = 0
+        self.speaking: str | None = None
+        self._may_open = False
+        self.connect({"shoe" if self.table.deals_cards else "wheel": Source()})
 
     @property
     def table(self) -> Table:
@@ -46,7 +50,11 @@ class Stage:
 
     @property
     def device(self) -> str:
-        return "shoe" if self.table.deals_cards else "wheel"
+        return self.speaking or next(iter(self.devices))
+
+    def connect(self, devices: dict[str, Source]) -> None:
+        self.devices = devices
+        self._sources = Sources(devices, lambda: self.table, self._submit)
 
     def payloads(self, after: int = 0) -> list[bytes]:
         return [row.payload for row in self.engine.journal.rows(after + 1)]
@@ -56,10 +64,19 @@ class Stage:
 
     def send(self, input_: inp.Input, raw: bytes | None = None, may_open: bool = False) -> None:
         """Rounds open only when the script says so."""
-        heard_at = self.now if self.server_up else None
-        moment = inp.Moment(self.now, _START + self.now, _SEED, heard_at, may_open)
-        if refusal := self.engine.submit(input_, moment, raw):
+        self._may_open = may_open
+        if isinstance(input_, inp.FromDevice) and input_.source in self.devices:
+            refusal = self._sources.take(input_, raw)
+        else:
+            refusal = self._submit(input_, raw=raw)
+        if refusal:
             raise StepFailed(f"the table refused it ({refusal})")
+
+    def _submit(self, input_: inp.Input, *, raw: bytes | None = None) -> str | None:
+        heard_at = self.now if self.server_up else None
+        witnesses = self._sources.witnesses
+        moment = inp.Moment(self.now, _START + self.now, _SEED, heard_at, self._may_open, witnesses)
+        return self.engine.submit(input_, moment, raw)
 
     def configure(self, why: str) -> None:
         self.send(inp.Configure(why, self.rules, "scenario", self.engine.journal.public_key))
@@ -74,12 +91,14 @@ class Stage:
         self.run_until(self.now + ms(seconds))
 
     def run_until(self, at: int) -> None:
-        while (due := self.engine.next_due(None, self.now)) is not None and due <= at:
-            self.now = due
+        while True:
+            times = (self.engine.next_due(None, self.now), self._sources.next_due, at)
+            self.now = max(self.now, min(time for time in times if time is not None))
             self.send(inp.Tick())
+            self._sources.expire(self.now)
             self._tap()
-        self.now = max(self.now, at)
-        self.send(inp.Tick())
+            if self.now >= at:
+                return
 
     def settle_down(self) -> None:
         """Answers the dealer's taps, and lets a timed window run out."""

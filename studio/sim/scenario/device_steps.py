@@ -1,0 +1,164 @@
+"""The steps in which a device speaks."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, get_args
+
+import msgspec
+
+from studio.games.cards import DECK, parse_card
+from studio.sim.scenario.stage import Stage
+from studio.sim.scenario.words import (
+    Play,
+    Step,
+    options,
+    plain,
+    read_choice,
+    read_number,
+    read_only,
+    read_pocket,
+    read_seconds,
+)
+from studio.table import inputs as inp
+from studio.table.events import WheelPhase
+from studio.table.integrity import drawn_cards
+from studio.table.situation import card_chore
+
+
+def _from_device(make: Callable[[str], inp.Input]) -> Step:
+    return plain(lambda stage: stage.send(make(stage.device)))
+
+
+def _scan(stage: Stage, card: str, **marks: Any) -> None:
+    stage.send(inp.Scan(stage.device, card, stage.now, **marks), card.encode())
+    stage.settle_down()
+
+
+def _cards(words: list[str]) -> Play:
+    """A card is `AS[/serial[/batch]][@place[/nth]]`; `+0.4` before it sets the gap."""
+    scans: list[tuple[float, str, dict[str, Any]]] = []
+    gap = 0.0
+    for word in words:
+        if word.startswith("+") and scans:
+            gap = read_seconds(word[1:])
+        else:
+            face, _, where = word.partition("@")
+            card, *labels = face.split("/", 2)
+            place, _, nth = where.lower().partition("/")
+            marks: dict[str, Any] = dict(zip(("serial", "batch"), labels, strict=False))
+            marks |= {
+                "place": place or None,
+                "nth": read_number(nth, "a count", 99) if nth else None,
+            }
+            scans.append((gap, parse_card(card), marks))
+            gap = 1
+    if not scans:
+        raise ValueError("it takes one card or more")
+
+    def play(stage: Stage) -> None:
+        for gap, card, marks in scans:
+            stage.wait(gap)
+            _scan(stage, card, **marks)
+
+    return play
+
+
+def _scan_rest(words: list[str]) -> Play:
+    changes = [(key, parse_card(card)) for key, card in options(words)]
+    if any(key not in ("without", "with") for key, _ in changes):
+        raise ValueError("it takes only without=CARD and with=CARD")
+
+    def play(stage: Stage) -> None:
+        if card_chore(stage.table) not in ("check", "count"):
+            raise stage.cannot("no cards are being counted")
+        rest = Counter(DECK * stage.table.card_rules.decks)
+        rest.subtract(filter(None, drawn_cards(stage.engine.state)))
+        for key, card in changes:
+            rest[card] += 1 if key == "with" else -1
+        for card in rest.elements():
+            stage.wait(1)
+            _scan(stage, card)
+
+    return play
+
+
+def _wheel_phase(words: list[str]) -> Play:
+    phase = msgspec.convert(read_choice(words, *get_args(WheelPhase)), WheelPhase)
+    return lambda stage: stage.send(inp.WheelReport(stage.device, phase, stage.spin))
+
+
+def _land(words: list[str]) -> Play:
+    pocket = read_pocket(read_only(words, "a pocket"))
+
+    def play(stage: Stage) -> None:
+        stage.send(inp.WheelReport(stage.device, "settled", stage.spin))
+        stage.send(inp.PocketReport(stage.device, pocket, stage.spin), str(pocket).encode())
+
+    return play
+
+
+def _clean_spin(words: list[str]) -> Play:
+    land = _land(words)
+
+    def play(stage: Stage) -> None:
+        if not stage.table.deals_cards:
+            _wheel_phase(["spinning"])(stage)
+            _wheel_phase(["closing"])(stage)
+        land(stage)
+
+    return play
+
+
+def _missed_pocket(words: list[str]) -> Play:
+    pocket = read_pocket(read_only(words, "a pocket"))
+
+    def play(stage: Stage) -> None:
+        stage.spin += 1
+        stage.send(inp.WheelReport(stage.device, "ready", stage.spin, stage.spin - 1, pocket))
+
+    return play
+
+
+def _no_spin(words: list[str]) -> Play:
+    reason = read_only(words, "a reason")
+    return lambda stage: stage.send(inp.NoSpinReport(stage.device, reason))
+
+
+def _witness(words: list[str]) -> Play:
+    card = parse_card(read_only(words, "a card"))
+    return lambda stage: stage.send(inp.Witness("witness", card))
+
+
+def _felt(words: list[str]) -> Play:
+    places = {
+        to: tuple(map(parse_card, filter(None, cards.split(",")))) for to, cards in options(words)
+    }
+    return lambda stage: stage.send(inp.FeltReport(stage.device, places, stage.now))
+
+
+def _verdict(words: list[str]) -> Play:
+    claims: dict[str, str | bool] = {
+        path: {"true": True, "false": False}.get(value, value) for path, value in options(words)
+    }
+    return lambda stage: stage.send(inp.Verdict(stage.device, claims))
+
+
+DEVICE_STEPS: dict[str, Step] = {
+    "card": _cards,
+    "pocket": _clean_spin,
+    "scan-rest": _scan_rest,
+    "unreadable": _from_device(lambda device: inp.BadScan(device, "garbled")),
+    "joker": _from_device(inp.JokerScan),
+    "cut-card": _from_device(inp.CutCardScan),
+    "witness": _witness,
+    "wheel": _wheel_phase,
+    "land": _land,
+    "missed-pocket": _missed_pocket,
+    "no-spin": _no_spin,
+    "unplug": _from_device(lambda device: inp.Link(device, "unplugged")),
+    "replug": _from_device(lambda device: inp.Link(device, None)),
+    "felt": _felt,
+    "verdict": _verdict,
+    "unsure": _from_device(lambda device: inp.BadScan(device, "unsure")),
+    "drawn": plain(lambda stage: stage.send(inp.Sensed(stage.device, stage.now))),
+}
