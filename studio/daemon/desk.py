@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from studio.journal.reader import JournalReader
 from studio.panel.picture import Badge
-from studio.panel.taps import Claim, JustScanned, Tap, Unproven
+from studio.panel.taps import SIGN_IN, Claim, JustScanned, Tap, Unproven
+from studio.panel.taps import UNKNOWN as UNKNOWN
 from studio.staff import Roster
 from studio.table import inputs as inp
 from studio.table.actions import HANDLERS
@@ -18,7 +19,6 @@ log = logging.getLogger(__name__)
 
 ROSTER_DAMAGED = "roster-damaged"
 ATTEST = "attest"
-UNKNOWN = "unknown"
 BADGE_SECONDS = 15
 _ANY_DEALER = Person("dealer", "Dealer", "dealer")
 _NEEDS_SIGN_IN = Unproven(UNKNOWN, "needs-sign-in")
@@ -57,7 +57,7 @@ class Desk:
 
     def identify(self, tap: Tap, table: Table) -> inp.Action | inp.BadAction:
         # Refusals are public, so they repeat only names that we know.
-        name = tap.name if tap.name in HANDLERS or tap.name == ATTEST else UNKNOWN
+        name = tap.name if tap.name in HANDLERS or tap.name in (ATTEST, SIGN_IN) else UNKNOWN
         by = self._settle(tap.by) if tap.by else self._dealer(table, name)
         if isinstance(by, Unproven):
             return self._refusal(name, by)
@@ -79,7 +79,7 @@ class Desk:
         if not isinstance(claim, JustScanned):
             return claim
         badge, self.badge = self.badge, None
-        return (badge.holder if badge else None) or Unproven(UNKNOWN, "no-badge")
+        return (badge.spend() if badge else None) or Unproven(UNKNOWN, "no-badge")
 
     def _dealer(self, table: Table, action: str) -> Person | Unproven:
         if action == "take-over":

@@ -1,14 +1,17 @@
 """What the table looks like from outside. It is built from public state alone."""
 
+import threading
 import time
 
 from msgspec import Struct
 
 from studio.engine import STORAGE_FAILED
 from studio.games.game import Json
+from studio.table.actions import NEEDS_SECOND, REASONS
+from studio.table.actions.routine import NO_SPIN_REASONS
 from studio.table.entry import iso_time
 from studio.table.people import Person
-from studio.table.state import Table
+from studio.table.state import Round, Table
 from studio.table.view import view
 
 
@@ -18,15 +21,21 @@ class DeviceHealth(Struct, frozen=True):
     fault: str | None = None
 
 
-class Badge(Struct, frozen=True):
-    """A sign-in that waits to be used, until `expires` on the monotonic clock."""
+class Badge:
+    """A sign-in that waits to be used once, until `expires` on the monotonic clock."""
 
-    person: Person
-    expires: float
+    def __init__(self, person: Person, expires: float) -> None:
+        self._person, self._expires = person, expires
+        self._spent = threading.Lock()  # the loop and the panel's thread may both reach for it
 
     @property
     def holder(self) -> Person | None:
-        return self.person if time.monotonic() < self.expires else None
+        fresh = time.monotonic() < self._expires and not self._spent.locked()
+        return self._person if fresh else None
+
+    def spend(self) -> Person | None:
+        holder = self.holder
+        return holder if self._spent.acquire(blocking=False) else None
 
 
 class Picture(Struct, frozen=True, kw_only=True):
@@ -54,6 +63,10 @@ class Picture(Struct, frozen=True, kw_only=True):
             "devices": self.devices,
             "staff": self.staff,
             "badge": self.badge.holder if self.badge else None,
+            "pockets": self.table.game.wheel,
+            "dealing_order": dealing_order(self.table.round),
+            "reasons": {"ruling": REASONS, "no_spin": NO_SPIN_REASONS},
+            "needs_second": NEEDS_SECOND,
         }
 
     def _storage_hold(self) -> Json:
@@ -67,3 +80,9 @@ class Picture(Struct, frozen=True, kw_only=True):
         }
         prompt = {"key": "hold", "reason": STORAGE_FAILED}
         return {"hold": hold, "prompt": prompt, "tap": None, "actions": []}
+
+
+def dealing_order(round_: Round | None) -> list[Json]:
+    """The cards as a mend counts them. A face-down one is null."""
+    cards = round_.felt.cards if round_ else ()
+    return [{"to": laid.place.to, "card": laid.card} for laid in cards]

@@ -9,6 +9,9 @@ from msgspec.structs import asdict
 from studio.table.inputs import Details
 from studio.table.people import Person
 
+SIGN_IN = "sign-in"
+UNKNOWN = "unknown"
+
 _Name = Annotated[str, Meta(min_length=1, max_length=128)]
 
 
@@ -16,10 +19,12 @@ class Credential(Struct, frozen=True, forbid_unknown_fields=True):
     staff: _Name | None = None
     pin: _Name | None = None
     badge: bool = False
+    session: _Name | None = None
 
     def __post_init__(self) -> None:
-        if (self.staff is None, self.pin is None) != (self.badge, self.badge):
-            raise ValueError('give `staff` and `pin`, or else "badge": true')
+        ways = bool(self.pin) + self.badge + bool(self.session)
+        if ways != 1 or bool(self.staff) != bool(self.pin):
+            raise ValueError('give `staff` and `pin`, or "badge": true, or a `session`')
 
     def __repr__(self) -> str:
         return "Credential(…)"

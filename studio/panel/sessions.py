@@ -1,0 +1,85 @@
+"""Who has signed in.
+
+A *session* is one person's proof, sent as `Authorization: Bearer TOKEN`, and ends when idle.
+An *admission* is a cookie that lets a screen see a TLS panel at all, for one shift.
+"""
+
+import hmac
+import secrets
+import time
+from collections.abc import Callable
+
+import msgspec
+from msgspec import Struct
+
+from studio.staff import Roster
+from studio.table.people import Person
+
+IDLE_SECONDS = 90
+ADMISSION_SECONDS = 12 * 3600
+_MOST_SESSIONS = 32
+
+
+class _Session(Struct):
+    person: Person
+    once: bool
+    used: float
+
+
+class Sessions:
+    def __init__(self, roster: Roster, clock: Callable[[], float] = time.monotonic) -> None:
+        self._roster, self._clock = roster, clock
+        self._open: dict[str, _Session] = {}
+
+    def start(self, person: Person, once: bool) -> str:
+        """A session that is `once` ends with its first ruling."""
+        if len(self._open) >= _MOST_SESSIONS:
+            self.end(min(self._open, key=lambda token: self._open[token].used))
+        token = secrets.token_urlsafe(32)
+        self._open[token] = _Session(person, once, self._clock())
+        return token
+
+    def person(self, token: str) -> Person | None:
+        """Counts as use. Leaving the roster, or a new role, ends a session."""
+        if not (session := self._open.get(token)):
+            return None
+        idle = self._clock() - session.used > IDLE_SECONDS
+        if idle or session.person not in self._roster.people():
+            self.end(token)
+            return None
+        session.used = self._clock()
+        return session.person
+
+    def ruled(self, token: str) -> None:
+        if (session := self._open.get(token)) and session.once:
+            self.end(token)
+
+    def end(self, token: str) -> None:
+        self._open.pop(token, None)
+
+
+class Admissions:
+    """Signed, not stored, so that a screen is still admitted after the daemon restarts."""
+
+    def __init__(self, roster: Roster, secret: bytes, table_id: str) -> None:
+        self._roster, self._secret = roster, secret + table_id.encode()
+        self.cookie = f"__Host-panel-{table_id.encode().hex()}"
+
+    def issue(self, person: Person) -> str:
+        return self._signed(person.id, int(time.time()) + ADMISSION_SECONDS)
+
+    def person(self, ticket: str) -> Person | None:
+        try:
+            who, until, _ = ticket.split(".")
+            staff_id, expires = bytes.fromhex(who).decode(), int(until)
+            genuine = hmac.compare_digest(ticket.encode(), self._signed(staff_id, expires).encode())
+        except ValueError:
+            return None
+        member = self._roster.record.find(staff_id)
+        return member.person if member and genuine and time.time() < expires else None
+
+    def _signed(self, staff_id: str, expires: int) -> str:
+        member = self._roster.record.find(staff_id)
+        claim = f"{staff_id.encode().hex()}.{expires}"
+        pin = msgspec.json.encode(member.pin if member else None)  # a new PIN ends it
+        return f"{claim}.{hmac.digest(self._secret, claim.encode() + pin, 'sha256').hex()}"

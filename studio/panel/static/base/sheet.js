@@ -1,0 +1,46 @@
+// A question that fills the screen. Sheets stack, and each resolves to its answer or to null.
+//   const answer = await sheet("Title", (done) => [el(".sheet-body", ...), el(".sheet-foot", ...)]);
+import { button, el } from "./dom.js";
+import { icon } from "./icons.js";
+import { t } from "./words.js";
+
+const open = [];
+
+export function sheet(title, draw, { closable = true } = {}) {
+  return new Promise((resolve) => {
+    const node = el("section.sheet", { role: "dialog", "aria-modal": "true", "aria-label": title, tabindex: -1 });
+    const entry = { node, done, closable };
+    function done(answer = null) {
+      if (!open.includes(entry)) return;
+      open.splice(open.indexOf(entry), 1);
+      node.remove();
+      exposeTop();
+      resolve(answer);
+    }
+    open.push(entry);
+    const back = button([icon("back"), t("back")], () => done(), "quiet", { "data-do": "back" });
+    node.append(el("header.sheet-head", closable && back, el("h2", title)), ...[draw(done)].flat());
+    if (!open.includes(entry)) return;
+    document.body.append(node);
+    exposeTop();
+    node.focus();
+  });
+}
+
+export function closeSheets() {
+  for (const { done, closable } of [...open]) if (closable) done();
+}
+
+function exposeTop() {
+  for (const node of document.querySelectorAll("body > main, body > .sheet")) {
+    node.inert = open.length > 0 && node !== open.at(-1).node;
+  }
+}
+
+// A line that comes and goes, such as a refusal.
+export function toast(text) {
+  document.querySelector(".toast")?.remove();
+  const node = el("p.toast", { role: "alert" }, icon("warning"), text);
+  document.body.append(node);
+  setTimeout(() => node.remove(), 4000);
+}

@@ -1,0 +1,109 @@
+// Sign-in by badge or PIN pad. Resolves to a session, { token, person }, or to null.
+//   const session = await signIn(title, { roles: ["supervisor"], once: true, except: otherId });
+//   const stop = whileActive(session, onEnded);   // touches keep it alive; `stop()` signs out
+// Pass the session to `call` and `act`. It is never stored, so a reload signs out.
+import { call } from "./api.js";
+import { button, el, fill } from "./dom.js";
+import { icon } from "./icons.js";
+import { askText, eraseKey, key } from "./keyboard.js";
+import { follow, latest } from "./live.js";
+import { sheet } from "./sheet.js";
+import { refusalText, t } from "./words.js";
+
+const LONGEST_PIN = 12;
+const KEEP_ALIVE_MS = 5000;
+
+export async function signIn(title, { roles, once = false, except } = {}) {
+  const fits = (person) => (!roles || roles.includes(person.role)) && person.id !== except;
+  const people = (latest() ?? (await call("/api/view"))).staff?.filter(fits) ?? [];
+  if (!people.length) return sheet(title, () => nobody(roles?.[0] ?? "supervisor"));
+  let stop;
+  const session = await sheet(title, (done) => {
+    let chosen = people.length === 1 ? people[0] : null;
+    const pad = pinPad(() => chosen?.id, once, done);
+    const list = el(".people");
+    const drawList = () => fill(list, people.map((person) =>
+      button([el("span", person.name), el("small", t(`role.${person.role}`))], () => {
+        chosen = person;
+        pad.clear();
+        drawList();
+      }, null, { "aria-pressed": String(person === chosen), "data-person": person.id })));
+    stop = follow(({ badge }) => badge && fits(badge) && pad.submit({ badge: true }));
+    const badgeHint = el("p.badge-hint", icon("badge"), t("sign-in.badge"));
+    return el(".sheet-body.sign-in", el(".who", badgeHint, drawList()), pad.node);
+  });
+  stop();
+  return session;
+}
+
+// A panel with TLS shows nothing, not even the staff list, until somebody has signed in.
+export async function admit() {
+  while ((await call("/api/view")).status === 401) {
+    const staff = await askText(t("sign-in.staff-id"), { longest: 64, closable: false });
+    const session = staff && await sheet(t("sign-in.pin"), (done) =>
+      el(".sheet-body.centred", pinPad(() => staff, true, done).node));
+    if (session) await signOut(session);
+  }
+}
+
+export const signOut = (session) => call("/api/session", { method: "DELETE", session });
+
+export function whileActive(session, onEnded) {
+  let timer;
+  let told = Date.now();
+  const end = () => (stop(), onEnded());
+  async function touched() {
+    clearTimeout(timer);
+    timer = setTimeout(end, session.idle_seconds * 1000 - KEEP_ALIVE_MS);
+    if (Date.now() - told < KEEP_ALIVE_MS) return;
+    told = Date.now();
+    if ((await call("/api/session", { session })).status === 401 && timer) end();
+  }
+  function stop() {
+    clearTimeout(timer);
+    timer = null;
+    document.removeEventListener("pointerdown", touched);
+    signOut(session);
+  }
+  document.addEventListener("pointerdown", touched);
+  touched();
+  return stop;
+}
+
+function nobody(role) {
+  return el(".sheet-body.centred",
+    el("p.lead", t("sign-in.nobody")),
+    el("code", `studio staff add DATA_DIR ID --name NAME --role ${role} --pin`));
+}
+
+function pinPad(staffId, once, done) {
+  let pin = "";
+  let waiting = false;
+  const dots = el("output.pin", { "aria-label": t("sign-in.pin") });
+  const error = el("p.error", { role: "alert" });
+  function show(digits, problem = "") {
+    pin = digits.slice(0, LONGEST_PIN);
+    fill(dots, pin ? [...pin].map(() => el("i")) : t("sign-in.pin"));
+    fill(error, problem);
+  }
+  async function submit(by) {
+    if (waiting) return;
+    waiting = true;
+    const answer = await call("/api/session", { body: { by, once } });
+    waiting = false;
+    if (answer.ok) done(answer);
+    else show("", refusalText(answer.error));
+  }
+  function enter() {
+    if (!staffId()) show(pin, t("sign-in.pick-name"));
+    else if (pin) submit({ staff: staffId(), pin });
+  }
+  const digit = (figure) => key(figure, () => show(pin + figure));
+  show("");
+  const node = el(".pin-pad", dots, error,
+    [..."123456789"].map(digit),
+    eraseKey(() => show(pin.slice(0, -1))),
+    digit("0"),
+    button(icon("check"), enter, "primary", { "data-do": "sign-in", "aria-label": t("sign-in.enter") }));
+  return { node, submit, clear: () => show("") };
+}
