@@ -1,14 +1,19 @@
-"""`cammegh-slingshot`: the status lines of a Cammegh Slingshot 2 roulette wheel.
-
-The wheel sends `*X;state;counter;number;flags;speed;direction` twice a second, with no checksum.
-The number is this game's only in state 5; in any other state it is the game before's.
-"""
+"""`cammegh-slingshot`: a Cammegh Slingshot 2, the roulette wheel that launches its own ball."""
 
 import re
-from enum import IntFlag
 from typing import NamedTuple
 
-from drivers.config import HeartbeatSettings
+from drivers.cammegh import (
+    LAST_SPIN,
+    NUMBER,
+    RESULT_STATE,
+    Line,
+    ResultCheck,
+    WarningFlag,
+    flag_changes,
+    pocket_name,
+)
+from drivers.config import AutomaticSettings
 from drivers.lines import LineFramer
 from drivers.protocol import Output, Protocol
 from drivers.readings import (
@@ -21,8 +26,10 @@ from drivers.readings import (
     WheelPhase,
     WheelStatus,
 )
+from drivers.virtual_cammegh import VirtualSlingshot
 
-LAST_SPIN = 256
+__all__ = ["Slingshot", "VirtualSlingshot"]
+
 _PHASES: dict[int, WheelPhase] = {
     1: "starting",
     2: "ready",
@@ -35,24 +42,40 @@ _PHASES: dict[int, WheelPhase] = {
 _BALL_MOVING = ("spinning", "closing")
 _NO_BALL = ("off", "starting", "ready")
 
-_NUMBER = rb"[ 12]\d|3[0-6]|00"
-_STATUS = re.compile(rb"\*X;([1-7]);(\d{3});(%b|  );([0-9A-Fa-f]);\d{3};[01]" % _NUMBER)
-# A bare result cannot be told from the tail of a cut line, so nothing is read from it.
-_BARE_RESULT = rb"%b|\d" % _NUMBER
+_STATUS = re.compile(rb"\*X;([1-7]);(\d{3});(%b|  );([0-9A-Fa-f]);\d{3};[01]" % NUMBER)
+_BARE_RESULT = re.compile(rb"%b|\d" % NUMBER)
+_SELF_TEST = re.compile(rb"\*F (\d{1,3})")
 _COMMAND_REPLY = rb"\*[^X*] [^*;]+"
 _BONUS = rb"\*Y;\d;\d{3}(;\d+)?"
-_IGNORED = re.compile(b"|".join([_BARE_RESULT, _COMMAND_REPLY, _BONUS]))
+_IGNORED = re.compile(b"|".join([_COMMAND_REPLY, _BONUS]))
+
+_COMMANDS = {
+    "start": b"*P 1\r\n",
+    "stop": b"*P 0\r\n",
+    "launch": b"*u 1\r\n",
+    "restart": b"*R\r\n",
+    "self-test": b"*F\r\n",
+}
+_FINDINGS = {
+    1: "hardware",
+    2: "no-ball",
+    3: "no-ball-position",
+    4: "ball-direction",
+    5: "motor",
+    6: "encoder",
+    7: "no-clockwise-game",
+    8: "no-anticlockwise-game",
+    **{11 + sensor: f"sensor-{sensor}-stuck" for sensor in range(3)},
+    **{21 + sensor: f"sensor-{sensor}-blind" for sensor in range(3)},
+    100: "timed-out",
+}
 
 
-class Flag(IntFlag):
+class Flag(WarningFlag):
     BALL_NOT_SEEN = 1
     BALL_DIRECTION = 2
     SENSOR = 4
     LAUNCH_FAILED = 8
-
-    @property
-    def code(self) -> str:
-        return str(self.name).lower().replace("_", "-")
 
 
 _VOIDING = Flag.BALL_NOT_SEEN | Flag.BALL_DIRECTION | Flag.SENSOR
@@ -69,18 +92,12 @@ class _Line(NamedTuple):
     raw: bytes
 
 
-def _parse_status(raw: bytes) -> _Line | None:
+def _parse_status(raw: bytes) -> Line | None:
     match = _STATUS.fullmatch(raw)
     if match is None:
         return None
-    state, counter, field, flags = match.groups()
-    phase = _PHASES[int(state)]
-    number: PocketName | None = None
-    if field != b"  ":
-        number = "00" if field == b"00" else int(field)
-    elif phase == "settled":
-        return None
-    return _Line(phase, int(counter), number, Flag(int(flags, 16)), raw)
+    line = Line(int(match[1]), int(match[2]), pocket_name(match[3]), int(match[4], 16), raw)
+    return None if line.state == RESULT_STATE and line.number is None else line
 
 
 def _spin_before(spin: int) -> int | None:
@@ -94,6 +111,8 @@ class _Faults:
         self.active = Flag(0)
         self._unseen_ball_lines = 0
         self._spinning_lines = 0
+        self._tested_good = False
+        self._findings: set[str] = set()
 
     def update(self, line: _Line) -> list[Reading]:
         unseen = Flag.BALL_NOT_SEEN in line.flags
@@ -104,22 +123,42 @@ class _Faults:
             excused |= Flag.BALL_NOT_SEEN
         if 0 < self._spinning_lines <= _LAUNCH_LINES:
             excused |= Flag.LAUNCH_FAILED
+        # The wheel shows a sensor fault until its next start, even after a good self-test.
+        self._tested_good &= line.phase == "off"
+        if self._tested_good:
+            excused |= Flag.SENSOR
         before, self.active = self.active, line.flags & (self.active | ~excused)
-        return [
-            Fault(code=flag.code, active=flag in self.active, raw=line.raw)
-            for flag in before ^ self.active
-        ]
+        changes = flag_changes(before, self.active, line.raw)
+        is_good_game = line.phase == "settled" and not line.flags
+        return changes + (self._clear_findings(line.raw) if is_good_game else [])
+
+    def self_test(self, code: int, raw: bytes, is_off: bool) -> list[Reading]:
+        if code:
+            finding = f"self-test-{_FINDINGS.get(code, 'unknown')}"
+            is_new = finding not in self._findings
+            self._findings.add(finding)
+            return [Fault(code=finding, active=True, raw=raw)] if is_new else []
+        before, self._tested_good = self.active, is_off
+        if is_off:
+            self.active &= ~Flag.SENSOR
+        return self._clear_findings(raw) + flag_changes(before, self.active, raw)
+
+    def _clear_findings(self, raw: bytes) -> list[Reading]:
+        cleared, self._findings = sorted(self._findings), set()
+        return [Fault(code=finding, active=False, raw=raw) for finding in cleared]
 
 
-class Slingshot(Protocol[HeartbeatSettings]):
+class Slingshot(Protocol[AutomaticSettings]):
     """What it knows of spins and faults outlives a break, so that neither is reported twice."""
 
     reads = "wheel"
-    settings_type = HeartbeatSettings
+    settings_type = AutomaticSettings
+    virtual_type = VirtualSlingshot
 
-    def __init__(self, settings: HeartbeatSettings) -> None:
+    def __init__(self, settings: AutomaticSettings) -> None:
         super().__init__(settings)
         self._framer = LineFramer()
+        self._check = ResultCheck()
         self._faults = _Faults()
         self._last: _Line | None = None
         self._announced: tuple[object, ...] | None = None
@@ -133,22 +172,34 @@ class Slingshot(Protocol[HeartbeatSettings]):
                 readings.append(frame)
             elif line := _parse_status(frame):
                 self.heartbeats += 1
-                readings += self._read(line)
+                for each in self._check.take(line):
+                    readings += [each] if isinstance(each, Garbled) else self._read(each)
+            elif _BARE_RESULT.fullmatch(frame):
+                self._check.take_bare(frame)
+            elif test := _SELF_TEST.fullmatch(frame):
+                is_off = self._last is not None and self._last.phase == "off"
+                readings += self._faults.self_test(int(test[1]), frame, is_off)
             elif not _IGNORED.fullmatch(frame):
                 readings.append(Garbled(reason="damaged line", raw=frame))
         return Output(readings)
 
     def link_broke(self) -> list[Reading]:
         self._announced = None
-        return self._framer.drop_fragment()
+        return self._check.link_broke() + self._framer.drop_fragment()
 
-    def _read(self, line: _Line) -> list[Reading]:
+    def command(self, name: str) -> bytes:
+        return _COMMANDS.get(name, b"") if self.settings.automatic else b""
+
+    def _read(self, sent: Line) -> list[Reading]:
+        line = _Line(_PHASES[sent.state], sent.counter, sent.number, Flag(sent.flags), sent.raw)
         faults = self._faults.update(line)
         no_spin = self._no_spin(line)
         self._forget_old_spins(line)
         self._last = line
-        # `NoSpin` leads, as it is about the spin that the status may be leaving.
-        return no_spin + self._status(line) + faults + self._pocket(line)
+        status = self._status(line)
+        # `NoSpin` comes while its spin is the one shown. A `spinning` after it means a respin.
+        change = no_spin + status if line.phase in _NO_BALL else status + no_spin
+        return change + faults + self._pocket(line)
 
     def _no_spin(self, line: _Line) -> list[Reading]:
         if line.spin == self._void_spin or line.spin in self._results:
@@ -199,35 +250,3 @@ class Slingshot(Protocol[HeartbeatSettings]):
             return []
         reported.add(line.number)
         return [Pocket(pocket=line.number, spin=line.spin, raw=line.raw)]
-
-
-class VirtualSlingshot:
-    """The wheel's end of the wire. Send `status()` twice a second; set `flags` for a fault."""
-
-    def __init__(self, spin: int = 1) -> None:
-        self.phase: WheelPhase = "off"
-        self.spin = spin
-        self.flags = Flag(0)
-        self._number = "  "
-        self._bare_result = ""
-
-    def move(self, phase: WheelPhase) -> None:
-        """A game is ready, spinning, closing, then `land`. Leaving it counts the game."""
-        if phase == "settled":
-            raise ValueError("the ball settles with land(pocket)")
-        if self.phase == "settled":
-            self.spin = self.spin % LAST_SPIN + 1
-        self.phase = phase
-
-    def land(self, pocket: PocketName) -> None:
-        self.phase = "settled"
-        self._number = f"{pocket:>2}"
-        self._bare_result = f"{self._number}\r\n"
-
-    def status(self) -> bytes:
-        """One status line. The first after `land` has the bare result line before it."""
-        state = min(state for state, phase in _PHASES.items() if phase == self.phase)
-        speed = 0 if self.phase == "off" else 160
-        bare, self._bare_result = self._bare_result, ""
-        fields = f"{state};{self.spin:03};{self._number};{self.flags:X};{speed:03};{self.spin % 2}"
-        return f"{bare}*X;{fields}\r\n".encode()

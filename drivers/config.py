@@ -61,6 +61,30 @@ class HeartbeatSettings(DeviceSettings, frozen=True, kw_only=True):
                 f"silence_seconds is {self.silence_seconds}; give a time above 0 and up to 3600"
             )
 
+    @property
+    def has_heartbeat(self) -> bool:
+        return True
+
+
+class AutomaticSettings(HeartbeatSettings, frozen=True, kw_only=True):
+    """For a wheel that can launch its own ball. Nothing is written to it unless `automatic`."""
+
+    automatic: bool = False
+    launch_lead_seconds: float = 0
+    # A real wheel has taken 10 s from the command to a ball in the track.
+    retry_seconds: float = 30
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 <= self.launch_lead_seconds <= 60:
+            raise ValueError(
+                f"launch_lead_seconds is {self.launch_lead_seconds}; give a time from 0 to 60"
+            )
+        if not 0 < self.retry_seconds <= 3600:
+            raise ValueError(
+                f"retry_seconds is {self.retry_seconds}; give a time above 0 and up to 3600"
+            )
+
 
 def settings_type(protocol_name: str) -> type[DeviceSettings]:
     """The struct to convert a device's table to. Raises `UnknownProtocol`, a ValueError."""

@@ -85,7 +85,9 @@ class Device(BaseDevice):
         self._link = make_link(settings)
         self._place = settings.place
         self._silence_seconds = (
-            settings.silence_seconds if isinstance(settings, HeartbeatSettings) else None
+            settings.silence_seconds
+            if isinstance(settings, HeartbeatSettings) and settings.has_heartbeat
+            else None
         )
         # Each has the time that it belongs to, and gives the bytes to send.
         self._errands: deque[tuple[float, Callable[[], bytes]]] = deque(maxlen=_MOST_ERRANDS)

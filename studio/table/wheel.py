@@ -38,7 +38,7 @@ def take_status(draft: Draft, report: WheelReport) -> None:
             _land(draft, report.source, report.previous_pocket, recovered=True)
         else:
             void(draft, live, "spin-lost")
-    elif report.phase in ("off", "starting"):
+    elif report.phase == "off" or (report.phase == "starting" and not spin.respin_owed):
         void(draft, live, "wheel-stopped")
     elif report.phase == "ready" and spin.launched and not spin.respin_owed:
         no_spin(draft, "ball-returned", report.source)
