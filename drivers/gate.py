@@ -55,7 +55,7 @@ class Gate:
         self._left = min(self._most, self._left + earned)
 
     def review(self, now: float, forget: Callable[[], Sequence[Reading]]) -> None:
-        """Ends the babble if the device has calmed down. `forget` is the protocol's `link_broke`."""
+        """Ends the babble if the device is calm again. `forget` is the protocol's `link_broke`."""
         if self.review_at is None or now < self.review_at:
             return
         calm = self._recent <= READINGS_PER_SECOND * CALM_SECONDS

@@ -20,14 +20,14 @@ class LineFramer:
         *lines, self._fragment = (
             line[: MAX_LINE + 1] for line in _LINE_END.split(self._fragment + data)
         )
-        return [_checked(line) for line in lines if line]
+        return [checked(line) for line in lines if line]
 
     def drop_fragment(self) -> list[Reading]:
         fragment, self._fragment = self._fragment, b""
         return [Garbled(reason="cut off", raw=fragment)] if fragment else []
 
 
-def _checked(line: bytes) -> bytes | Garbled:
+def checked(line: bytes) -> bytes | Garbled:
     if len(line) > MAX_LINE:
         return Garbled(reason="too long", raw=line)
     if not _PRINTABLE.fullmatch(line):

@@ -90,7 +90,7 @@ class SerialLink(Link):
         try:
             if self._waker is None:
                 return self._port.read(min(self._port.in_waiting, _MAX_READ) or 1)
-            if self._waker in select.select([self._port, self._waker], [], [], timeout)[0]:
+            if self._waker in select.select([self._port.fileno(), self._waker], [], [], timeout)[0]:
                 os.eventfd_read(self._waker)
             return self._port.read(_MAX_READ)
         except _PORT_ERRORS as error:
