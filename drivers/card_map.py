@@ -12,16 +12,34 @@ FOUR_DIGIT_CODES = {
     for suit_digit, suit in enumerate("SHCD", start=1)
     for rank_number, rank in enumerate("A23456789TJQK", start=1)
 }
+DECK = tuple(rank + suit for suit in "SHDC" for rank in "A23456789TJQK")
+_RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king"
+_RANKS = dict(zip("A23456789TJQK", _RANK_WORDS.split(), strict=True))
+_SUITS = {"S": "spade", "H": "heart", "D": "diamond", "C": "club"}
 # Phones put a variation selector after a suit symbol.
-_SUIT_LETTERS = str.maketrans("♠♥♦♣♤♡♢♧", "SHDCSHDC", "\ufe0e\ufe0f")
+_SUIT_LETTERS = str.maketrans("♠♥♦♣♤♡♢♧", "shdcshdc", "\ufe0e\ufe0f")
+_FACES = {
+    spelling: card
+    for card in DECK
+    for rank in (card[0].lower(), card[0].replace("T", "10").lower(), _RANKS[card[0]])
+    for suit in (card[1].lower(), _SUITS[card[1]], _SUITS[card[1]] + "s")
+    for spelling in (rank + suit, f"{rank}of{suit}", suit + rank)
+} | {"joker": JOKER, "redjoker": JOKER, "blackjoker": JOKER, "cutcard": CUT_CARD}
 
 
 def face_named(text: str) -> str | None:
-    """`10h` is `TH`, `A♠` is `AS`, `Cut card` is `cut-card`; None if it names nothing."""
-    name = re.sub(r"[\s_-]", "", text).upper().translate(_SUIT_LETTERS).replace("10", "T")
-    if name in FOUR_DIGIT_CODES.values():
-        return name
-    return {"JOKER": JOKER, "CUTCARD": CUT_CARD}.get(name)
+    """`10h`, `H10` and `Ten of hearts` are `TH`, `Cut card` is `cut-card`; else None."""
+    return _FACES.get(re.sub(r"[\s_-]", "", text).lower().translate(_SUIT_LETTERS))
+
+
+def spoken(face: str) -> str:
+    return f"{_RANKS[face[0]]} of {_SUITS[face[1]]}s" if face in DECK else face.replace("-", " ")
+
+
+def cards_missing(codes: Mapping[str, str]) -> list[str]:
+    """The cards that these `codes` leave out. None, where the four-digit code stays in force."""
+    faces = {face_named(name) for name in codes.values()}
+    return [] if faces.isdisjoint(DECK) else [card for card in DECK if card not in faces]
 
 
 class CardMap:

@@ -1,4 +1,4 @@
-"""A device's bytes from a file, to decode or to replay."""
+"""A device's bytes in a file, to decode or to replay."""
 
 import codecs
 import re
@@ -12,12 +12,15 @@ from drivers.protocol import Protocol
 from drivers.readings import Reading
 
 Format = Literal["raw", "hex", "log"]
+Direction = Literal["RX", "TX", "LOST"]
 
 BREAK_SECONDS = 5.0
 MAX_TEXT_BYTES = 64 * 2**20
 _RAW_CHUNK = 2**16
 _LOG_LINE = re.compile(
-    r'\s*["\[]?(\d[\d:.,+ TZ-]{17,34}?)["\]]?[\s,;]{1,8}"?(RX|TX)"?(?:[\s,;](.*))?', re.IGNORECASE
+    r'\s*["\[]?(\d[\d:.,+ TZ-]{17,34}?)["\]]?[\s,;]{1,8}'
+    r'"?(RX|TX|RX-HEX|TX-HEX|LOST)"?(?:[\s,;](.*))?',
+    re.IGNORECASE,
 )
 
 
@@ -26,7 +29,10 @@ class RecordingError(ValueError):
 
 
 class Chunk(NamedTuple):
-    """`seconds` counts from the first chunk. Only a log has times; elsewhere it is 0."""
+    """`seconds` counts from the first chunk. Only a log has times; elsewhere it is 0.
+
+    No data means that the link was lost.
+    """
 
     seconds: float
     data: bytes
@@ -49,8 +55,14 @@ def read_recording(path: Path, format: Format) -> Iterator[Chunk]:
         raise RecordingError(f"{path}: {error}") from error
 
 
+def log_line(unix_time: float, direction: Direction, data: bytes) -> str:
+    """In hex, which keeps every byte whatever an editor does to line ends."""
+    time = datetime.fromtimestamp(unix_time, UTC).isoformat(timespec="microseconds")
+    return f"{time}\t{direction}-HEX\t{data.hex(' ')}\n" if data else f"{time}\t{direction}\n"
+
+
 def parse_log(lines: Iterable[str]) -> Iterator[Chunk]:
-    """Lines of `time TAB RX|TX TAB text`. Each RX text, trimmed and with CR LF, is a chunk."""
+    """Lines of `time TAB direction TAB text`. An RX text is trimmed and gets CR LF."""
     first: datetime | None = None
     for number, line in enumerate(lines, start=1):
         if not line.strip() or line.lstrip().startswith("#"):
@@ -63,24 +75,43 @@ def parse_log(lines: Iterable[str]) -> Iterator[Chunk]:
                 f"line {number}: expected a time such as 2026-01-31T20:15:03.117, "
                 "then RX or TX, then the text, with tabs between them"
             ) from None
-        if match and match[2].upper() == "RX":
+        if match and not match[2].upper().startswith("TX"):
             time = time.replace(tzinfo=time.tzinfo or UTC)
             first = first or time
             text = (match[3] or "").strip()
             if len(text) > 1 and text[0] == text[-1] == '"':  # As a spreadsheet saves it.
                 text = text[1:-1].replace('""', '"')
-            yield Chunk((time - first).total_seconds(), text.encode() + b"\r\n")
+            yield Chunk((time - first).total_seconds(), _data(match[2].upper(), text, number))
+
+
+def _data(direction: str, text: str, number: int) -> bytes:
+    if direction != "RX-HEX":
+        return text.encode() + b"\r\n" if direction == "RX" else b""
+    try:
+        return bytes.fromhex(text or "missing")
+    except ValueError:
+        raise RecordingError(f"line {number}: expected pairs of hex digits after RX-HEX") from None
 
 
 def decode(protocol: Protocol[Any], chunks: Iterable[Chunk]) -> Iterator[Reading]:
-    """A gap of `BREAK_SECONDS` or more is a break in the link, and so is the end."""
+    """A gap may be a pause that ends a frame. A wheel's long gap is an outage, as is the end."""
     last = 0.0
     for seconds, data in chunks:
-        if abs(seconds - last) >= BREAK_SECONDS:
+        gap, last = abs(seconds - last), seconds
+        if protocol.pause_seconds is not None and gap >= protocol.pause_seconds:
+            yield from protocol.paused().readings
+        if not data or (gap >= BREAK_SECONDS and protocol.reads == "wheel"):
             yield from protocol.link_broke()
-        last = seconds
-        yield from protocol.feed(data).readings
+        yield from _acknowledged(protocol, protocol.feed(data).readings)
+    yield from protocol.paused().readings
     yield from protocol.link_broke()
+
+
+def _acknowledged(protocol: Protocol[Any], readings: list[Reading]) -> list[Reading]:
+    """As a daemon would, since a protocol may wait for that."""
+    if readings:
+        protocol.acknowledge(readings, False)
+    return readings
 
 
 def _text_lines(path: Path) -> list[str]:

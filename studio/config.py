@@ -10,8 +10,12 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from drivers.card_map import DECK
+from drivers.card_sheet import MAX_SHEET_BYTES, parse_card_sheet
 from drivers.config import DeviceSettings
 from drivers.registry import protocol_names, protocol_type
+from drivers.urls.protocol_replay import Replay, is_replay
+from studio.config_sources import check_sources
 from studio.files import UnreadableFile, read_text
 from studio.games import all_games
 from studio.games.rules import CardRules, TableRules
@@ -24,6 +28,7 @@ from studio.table.inputs import MANUAL
 _LIMIT_BYTES = 256 * 1024
 _SECTIONS = ("table", "rules", "mqtt", "panel", "devices")
 _BEFORE_QUOTES = re.compile(r"""^[^"'\n]+""", re.MULTILINE)
+_SEAT = re.compile(r"^seat[\s:_-]*")
 _DEVICE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}")
 # The journal names these as sources of its own.
 _RESERVED_NAMES = (MANUAL, "commands", "panel")
@@ -51,9 +56,11 @@ class Config(Struct, frozen=True, kw_only=True):
     devices: dict[str, DeviceSettings]
 
 
-def load_config(path: Path) -> Config:
+def load_config(path: Path, card_maps: bool = True) -> Config:
+    """Without `card_maps` no `codes_file` is read, as it may be yet to be learnt."""
     try:
-        return _config(_sections(_parse(read_text(path, _LIMIT_BYTES))), path.absolute().parent)
+        sections = _sections(_parse(read_text(path, _LIMIT_BYTES)))
+        return _config(sections, path.absolute().parent, card_maps)
     except UnreadableFile as error:
         raise ConfigError(str(error)) from None
     except SettingError as error:
@@ -99,7 +106,7 @@ def _blaming(place: str) -> Iterator[None]:
         raise SettingError(f"{place} {error}") from None
 
 
-def _config(sections: dict[str, _Values], directory: Path) -> Config:
+def _config(sections: dict[str, _Values], directory: Path, card_maps: bool) -> Config:
     table = read_section(sections["table"], _TableSection, "table")
     with _blaming("[table] id:"):
         check_level(table.id, "the id")
@@ -113,14 +120,19 @@ def _config(sections: dict[str, _Values], directory: Path) -> Config:
     with _blaming("[mqtt]"):
         mqtt.tls_context()
     reads = "cards" if isinstance(rules, CardRules) else "wheel"
+    panel = read_section(sections["panel"], PanelSettings, "panel").relative_to(directory)
+    with _blaming("[panel]"):
+        panel.tls()
+    devices = _devices(sections["devices"], reads, directory, card_maps)
+    check_sources(devices, all_games()[game](rules), directory / table.data_dir)
     return Config(
         table_id=table.id,
         game=game,
         data_dir=directory / table.data_dir,
         rules=rules,
         mqtt=mqtt,
-        panel=read_section(sections["panel"], PanelSettings, "panel"),
-        devices=_devices(sections["devices"], reads, directory),
+        panel=panel,
+        devices=devices,
     )
 
 
@@ -128,7 +140,9 @@ def _slug(name: str) -> str:
     return re.sub(r"[\s_]+", "-", name.strip().lower())
 
 
-def _devices(section: _Values, reads: str, directory: Path) -> dict[str, DeviceSettings]:
+def _devices(
+    section: _Values, reads: str, directory: Path, card_maps: bool
+) -> dict[str, DeviceSettings]:
     devices: dict[str, DeviceSettings] = {}
     for name, values in section.items():
         if not isinstance(values, dict):
@@ -140,14 +154,13 @@ def _devices(section: _Values, reads: str, directory: Path) -> dict[str, DeviceS
                 f"[devices] {name[:40]!r} cannot name a device: use up to 32 letters, digits,"
                 f" - and _, and none of {', '.join(_RESERVED_NAMES)}"
             )
-        device = _device(values, f"devices.{name}", reads, directory)
-        if twin := next((n for n, other in devices.items() if other.port == device.port), None):
-            raise SettingError(f"[devices.{name}] port is that of {twin!r}: give each its own")
-        devices[name] = device
+        devices[name] = _device(values, f"devices.{name}", reads, directory, card_maps)
     return devices
 
 
-def _device(values: _Values, section: str, reads: str, directory: Path) -> DeviceSettings:
+def _device(
+    values: _Values, section: str, reads: str, directory: Path, card_maps: bool
+) -> DeviceSettings:
     key = next((key for key in values if plain_key(key) == "protocol"), "protocol")
     if not isinstance(values.get(key), str):
         known = ", ".join(f'"{name}"' for name in protocol_names())
@@ -160,6 +173,47 @@ def _device(values: _Values, section: str, reads: str, directory: Path) -> Devic
         raise SettingError(
             f"[{section}] protocol {name!r} does not suit the table's game: use {suitable}"
         )
-    device = read_section(values | {key: name}, protocol.settings_type, section)
-    port = device.port.strip()
-    return replace(device, port=port if "://" in port else str(directory / port))
+    values = values | {key: name}
+    for written, value in values.items():
+        if plain_key(written) == "place" and isinstance(value, str):
+            values[written] = _SEAT.sub("seat:", value.strip().lower())
+    with _blaming(f"[{section}]"):
+        if "codes" in protocol.settings_type.__struct_fields__:
+            values = _with_codes_file(values, directory if card_maps else None)
+    device = read_section(values, protocol.settings_type, section)
+    with _blaming(f"[{section}]"):
+        return replace(device, port=_located(device.port.strip(), directory))
+
+
+def _located(port: str, directory: Path) -> str:
+    if is_replay(port):
+        replay = Replay.parse(port)
+        return str(replay._replace(path=directory / replay.path))
+    return port if "://" in port else str(directory / port)
+
+
+def _with_codes_file(values: _Values, directory: Path | None) -> _Values:
+    """Puts the file's contents, as `codes`, in the place of its name."""
+    keys = [key for key in values if plain_key(key) in ("codes", "codes_file")]
+    if all(plain_key(key) == "codes" for key in keys):
+        return values
+    if len(keys) > 1:
+        raise ValueError("has two card maps: keep one `codes_file`, or `codes`")
+    name, rest = values[keys[0]], {key: values[key] for key in values if key not in keys}
+    if not (isinstance(name, str) and name.strip() and name.isprintable()):
+        raise ValueError('codes_file is no path: name a file, such as "deck.csv"')
+    return rest | {"codes": _read_codes(directory / name.strip())} if directory else rest
+
+
+def _read_codes(path: Path) -> dict[str, str]:
+    try:
+        codes = parse_card_sheet(read_text(path, MAX_SHEET_BYTES))
+    except UnreadableFile as error:
+        raise ValueError(f"codes_file {error}; it should be a CSV file") from None
+    except ValueError as error:
+        raise ValueError(f"codes_file {path}: {error}") from None
+    if missing := [card for card in DECK if card not in codes.values()]:
+        raise ValueError(
+            f"codes_file {path} lacks {' '.join(missing)}: add them, or run `studio learn` on it"
+        )
+    return codes

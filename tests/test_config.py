@@ -77,7 +77,11 @@ def test_a_file_as_people_save_it(load, encoding):
         ("devices.shoe", 'devices."a:b"', "'a:b' cannot name a device"),
         ("devices.shoe", "devices", "such as [devices.shoe]"),
         ("barcode-line", "barcode", "did you mean 'barcode-line'?"),
-        ("barcode-line", "cammegh-slingshot", "does not suit the table's game: use barcode-line"),
+        (
+            "barcode-line",
+            "cammegh-slingshot",
+            "does not suit the table's game: use angel-eye, barc",
+        ),
         ('protocol = "barcode-line"', "", "[devices.shoe] protocol is missing"),
         ("port =", "prot =", "[devices.shoe] unknown key 'prot'"),
         (

@@ -5,16 +5,18 @@ from pathlib import Path
 
 import click
 
+from studio.checks.finding import Check
+from studio.checks.table import run_checks
 from studio.cli import BadInput
 from studio.config import ConfigError, load_config
-from studio.daemon.checks import Check, run_checks
 
 
 @click.command("check")
 @click.argument("path", metavar="CONFIG", type=click.Path(path_type=Path))
 @click.option("--offline", is_flag=True, help="Check only the file.")
-def command(path: Path, offline: bool) -> None:
-    """Check a config, and try its devices, broker, disk and clock."""
+@click.option("--scan", is_flag=True, help="Wait for a card on each scanner or shoe.")
+def command(path: Path, offline: bool, scan: bool) -> None:
+    """Check a config, and try its devices, broker, disk and clock. Safe beside a running table."""
     try:
         config = load_config(path)
     except ConfigError as error:
@@ -22,7 +24,7 @@ def command(path: Path, offline: bool) -> None:
     devices = ", ".join(f"{name} ({each.protocol})" for name, each in config.devices.items())
     _show(Check("ok", "config", f"{config.game} table {config.table_id}; {devices or 'no device'}"))
     failed = False
-    for check in () if offline else run_checks(config):
+    for check in () if offline else run_checks(config, scan):
         _show(check)
         failed |= check.verdict == "FAILED"
     sys.exit(1 if failed else 0)

@@ -1,4 +1,8 @@
+import grp
 import os
+import socket
+import subprocess
+import termios
 import threading
 import time
 from contextlib import contextmanager
@@ -7,11 +11,12 @@ import pytest
 from click.testing import CliRunner
 
 from drivers.virtual_port import VirtualPort
+from studio.checks.ports import port_obstacle
 from studio.cli import main
 from studio.engine import Engine
 from studio.journal.journal import open_journal
 from studio.table.inputs import Configure, Moment
-from tests.support.daemon import write_config
+from tests.support.daemon import RunningTable, write_config
 
 
 def check(*arguments):
@@ -26,7 +31,7 @@ def talking(path, line):
 
     def talk():
         while not done.wait(0.02):
-            port.write(line)
+            port.write(line() if callable(line) else line)
 
     with VirtualPort(path) as port:
         thread = threading.Thread(target=talk)
@@ -63,6 +68,67 @@ def test_a_wheel_that_is_silent_or_babbles(tmp_path, broker, line, hint):
     with talking(tmp_path / "port", line):
         status, [finding] = check(config)
     assert status == 1 and hint in finding
+
+
+def test_the_right_baud_rate_is_found(tmp_path, broker):
+    def line():
+        end = os.open(tmp_path / "port", os.O_RDONLY | os.O_NOCTTY)
+        speed = termios.tcgetattr(end)[4]
+        os.close(end)
+        return b"*X;2;165;35;0;158;0\r\n" if speed == termios.B38400 else b"\xf8\x80" * 10
+
+    with talking(tmp_path / "port", line):
+        _, [finding] = check(write_config(tmp_path, broker.url, "roulette"))
+    assert "set baud = 38400" in finding
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        (bytes.fromhex("09 F3 00 00 03 31 30 31 30 FE 3F"), 'try "zebra-ssi"'),
+        (b"*X;2;165;35;0;158;0\r\n", '"cammegh-slingshot"'),
+        (b"\xf8\x80\x00", "`baud` is likely wrong"),
+        (b"K7Q2M9XW4P\r", "studio learn"),
+    ],
+)
+def test_what_a_scanner_sends_shows_what_is_wrong(tmp_path, broker, line, hint):
+    with talking(tmp_path / "port", line):
+        _, [finding] = check(write_config(tmp_path, broker.url, "baccarat"), "--scan")
+    assert hint in finding and "K7Q2M9XW4P" not in finding
+
+
+def test_whoever_holds_a_port_is_named(tmp_path, broker):
+    with VirtualPort(tmp_path / "port"), socket.create_server(("127.0.0.1", 0)) as taken:
+        listen = f"127.0.0.1:{taken.getsockname()[1]}"
+        end = os.open(tmp_path / "port", os.O_RDONLY | os.O_NOCTTY)
+        with subprocess.Popen(["cat"], stdin=subprocess.PIPE, pass_fds=[end]) as holder:
+            os.close(end)
+            _, [device, panel] = check(write_config(tmp_path, broker.url, "baccarat", listen))
+    assert f"in use by process {holder.pid} ('cat')" in device
+    assert f"{listen} is in use by process {os.getpid()}" in panel
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a port to another group")
+def test_the_group_to_join_is_named(tmp_path):
+    with VirtualPort(tmp_path / "port") as port:
+        pty = port.path.resolve()
+        os.chown(pty, 0, grp.getgrnam("dialout").gr_gid)
+        pty.chmod(0o660)
+        os.seteuid(65534)
+        try:
+            obstacle = port_obstacle(str(pty))
+        finally:
+            os.seteuid(0)
+    assert "sudo usermod -aG dialout nobody" in obstacle
+
+
+def test_a_running_table_is_left_alone(tmp_path, broker):
+    with RunningTable(tmp_path, broker, "baccarat") as table:
+        assert check(table.config, "--scan") == (0, [])
+        for tool in ("capture", "learn"):
+            refused = CliRunner().invoke(main, [tool, str(table.config), str(tmp_path / "out")])
+            assert f"running as process {table.process.pid}" in refused.stderr
+        assert table.log.count("shoe: ") == 1
 
 
 def test_a_clock_behind_the_journal(tmp_path, broker):

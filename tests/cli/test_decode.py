@@ -31,7 +31,8 @@ def test_raw_scans_with_a_bounce_and_an_unfinished_one(tmp_path):
 
 
 def test_zero_is_a_number_and_double_zero_a_string(tmp_path):
-    (tmp_path / "hex").write_text(b"*X;5;001; 0;0;160;0\r\n*X;5;002;00;0;160;0\r\n".hex(" "))
+    lines = b" 0\r\n*X;5;001; 0;0;160;0\r\n00\r\n*X;5;002;00;0;160;0\r\n"
+    (tmp_path / "hex").write_text(lines.hex(" "))
     readings = decode("--protocol", "cammegh-slingshot", "--format", "hex", tmp_path / "hex")
     assert [r["pocket"] for r in readings if r["kind"] == "pocket"] == [0, "00"]
 

@@ -59,6 +59,7 @@ def test_a_log_however_it_was_saved(read, text, encoding):
         ("hex", "00000000: 3130  10\n00000010: 3130  10", "line 2: its offset"),
         ("hex", "00000000  31 |1|\n*\nffffffff", "line 3: the dump stands for over"),
         ("log", LOG + "1010", "line 4: expected a time"),
+        ("log", LOG + "2026-01-31T20:15:10\tRX-HEX\t31 3", "line 4: expected pairs"),
         ("log", LOG.replace("-01-", "-13-"), "line 1: expected a time"),
     ],
 )

@@ -1,20 +1,15 @@
-"""Tries what a table depends on, without starting it. Nothing is published or journaled."""
+"""Tries the broker, and this machine's disk, clock and ports."""
 
 import ctypes
+import errno
 import os
-import queue
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Literal
 
-from msgspec import Struct
-
-from drivers.config import DeviceSettings, HeartbeatSettings
-from drivers.device import Arrival, Device, DeviceMessage, LinkDown, LinkUp
-from drivers.readings import Garbled
+from studio.checks.finding import Check
+from studio.checks.processes import listener_on
 from studio.config import Config
 from studio.journal.errors import JournalError
 from studio.journal.reader import read_journal
@@ -22,72 +17,45 @@ from studio.journal.schema import JOURNAL_FILE
 from studio.mqtt.session import Message, Session, Subscribed
 from studio.mqtt.settings import BrokerAddress, MqttSettings
 from studio.mqtt.topics import Topics
+from studio.panel.server import listen
+from studio.panel.settings import PanelSettings
 from studio.staff import Roster
 
 _LEAST_FREE_BYTES = 200_000_000
-_DEVICE_SECONDS = 10
 _EARLIEST_YEAR = 2025
 _CLOCK_SLACK_SECONDS = 2
 _TIME_ERROR = 5  # from adjtimex(2): no time service is steering the clock
 
 
-class Check(Struct, frozen=True):
-    """Only "FAILED" is a finding."""
-
-    verdict: Literal["ok", "note", "FAILED"]
-    subject: str
-    text: str
-
-
-def run_checks(config: Config) -> Iterator[Check]:
-    if not config.devices:
-        yield Check("FAILED", "devices", "there are none: add a section such as [devices.shoe]")
-    for name, settings in config.devices.items():
-        yield _device(name, settings)
-    for broker in config.mqtt.addresses:
-        yield _broker(broker, config.mqtt, Topics(config.table_id))
-    yield _disk(config)
-    last_event = 0.0
-    if os.access(config.data_dir / JOURNAL_FILE, os.F_OK):
-        check, last_event = _journal(config)
-        yield check
-    if damage := Roster(config.data_dir).damage:
-        yield Check("FAILED", "staff", damage)
-    yield _clock(last_event)
-
-
-def _device(name: str, settings: DeviceSettings) -> Check:
-    subject, speaks = f"device {name}", isinstance(settings, HeartbeatSettings)
-    messages: queue.SimpleQueue[DeviceMessage] = queue.SimpleQueue()
-    device = Device(name, settings, messages.put)
-    trouble = "says nothing: check its power and cable"
-    deadline = time.monotonic() + _DEVICE_SECONDS
-    device.start()
+def panel_port(settings: PanelSettings) -> Check:
     try:
-        while (left := deadline - time.monotonic()) > 0:
-            match messages.get(timeout=left):
-                case LinkDown(reason="silent"):
-                    break
-                case LinkDown(reason=reason):
-                    return Check("FAILED", subject, reason)
-                case LinkUp() if not speaks:
-                    return Check("ok", subject, f"{settings.port} opens")
-                case Arrival(readings=readings) if speaks:
-                    if not all(isinstance(reading, Garbled) for reading in readings):
-                        return Check("ok", subject, f"{settings.port} speaks {settings.protocol}")
-                    trouble = f"does not speak {settings.protocol}: check `baud` and `protocol`"
-    except queue.Empty:
-        pass
-    finally:
-        device.stop()
-    return Check("FAILED", subject, f"{settings.port} {trouble}")
+        listen(settings).close()
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            why = os.strerror(error.errno or 0)
+            return Check("FAILED", "panel", f"{settings.listen}: {why}: change [panel] listen")
+        holder = listener_on(settings.address[1]) or "another user's process"
+        fix = "stop it, or change [panel] listen"
+        return Check("FAILED", "panel", f"{settings.listen} is in use by {holder}: {fix}")
+    return Check("ok", "panel", f"{settings.listen} is free")
 
 
-def _broker(broker: BrokerAddress, settings: MqttSettings, topics: Topics) -> Check:
-    subject, news = f"broker {broker}", list[Message]()
+def roster(config: Config) -> Check:
+    staff = Roster(config.data_dir)
+    if staff.damage:
+        return Check("FAILED", "staff", f"{staff.damage}; `studio staff import` replaces it")
+    able = [member.role for member in staff.record.staff if member.pin or member.badge]
+    if lacking := [role for role in ("dealer", "supervisor") if role not in able]:
+        text = f"no {' or '.join(lacking)} has a PIN or badge: see `studio staff add`"
+        return Check("note", "staff", text)
+    return Check("ok", "staff", f"{len(able)} people can sign in")
+
+
+def broker(address: BrokerAddress, settings: MqttSettings, topics: Topics) -> Check:
+    subject, news = f"broker {address}", list[Message]()
     for version in ("5", "3.1.1") if settings.version == "auto" else (settings.version,):
         session = Session(
-            broker,
+            address,
             version,
             client_id=f"studio-check-{os.urandom(4).hex()}",  # never that of a running daemon
             tls=settings.tls_context(),
@@ -105,7 +73,7 @@ def _broker(broker: BrokerAddress, settings: MqttSettings, topics: Topics) -> Ch
     return Check("ok", subject, f"lets the table in, with MQTT {version}")
 
 
-def _disk(config: Config) -> Check:
+def disk(config: Config) -> Check:
     places = (config.data_dir, *config.data_dir.parents)
     existing = next(place for place in places if os.access(place, os.F_OK))
     try:
@@ -123,15 +91,17 @@ def _disk(config: Config) -> Check:
     return Check("ok", "disk", f"{free / 1e9:.1f} GB free; a synced write took {sync_ms:.1f} ms")
 
 
-def _journal(config: Config) -> tuple[Check, float]:
+def journal(config: Config) -> tuple[Check, float]:
     """Also returns the Unix time of the last event."""
+    if not os.access(config.data_dir / JOURNAL_FILE, os.F_OK):
+        return Check("ok", "journal", "none to read; the first start makes one"), 0
     try:
-        with read_journal(config.data_dir) as journal:
-            last = journal.select("1 ORDER BY seq DESC LIMIT 1")
-            if (journal.table_id, journal.game_name) != (config.table_id, config.game):
+        with read_journal(config.data_dir) as found:
+            last = found.select("1 ORDER BY seq DESC LIMIT 1")
+            if (found.table_id, found.game_name) != (config.table_id, config.game):
                 raise JournalError(
-                    f"{config.data_dir} belongs to the {journal.game_name} table"
-                    f" {journal.table_id!r}: give this table a data_dir of its own"
+                    f"{config.data_dir} belongs to the {found.game_name} table"
+                    f" {found.table_id!r}: give this table a data_dir of its own"
                 )
     except JournalError as error:
         return Check("FAILED", "journal", str(error)), 0
@@ -139,7 +109,7 @@ def _journal(config: Config) -> tuple[Check, float]:
     return Check("ok", "journal", f"{seq} events"), wall / 1000
 
 
-def _clock(last_event: float) -> Check:
+def clock(last_event: float) -> Check:
     now = datetime.now(UTC)
     shown = f"{now:%Y-%m-%d %H:%M:%S} UTC"
     if now.year < _EARLIEST_YEAR:
