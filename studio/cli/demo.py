@@ -45,8 +45,14 @@ DEFAULT_GAME = "blackjack"
     type=click.Path(file_okay=False, path_type=Path),
     help="Keep the journal here, and resume it if there is one.",
 )
+@click.option("--manual", is_flag=True, help="You are the dealer, with a training tray.")
 def command(
-    game: str | None, broker: str | None, rounds: int | None, speed: float, data_dir: Path | None
+    game: str | None,
+    broker: str | None,
+    rounds: int | None,
+    speed: float,
+    data_dir: Path | None,
+    manual: bool,
 ) -> None:
     """Run a whole table on simulated hardware.
 
@@ -55,6 +61,8 @@ def command(
     """
     if math.isnan(speed):
         raise BadInput("--speed is not a number; give one from 0.1 to 1000")
+    if manual and rounds is not None:
+        raise BadInput("--rounds is for the simulated dealer; with --manual, stop with Ctrl-C")
     try:
         if broker is not None:
             BrokerAddress.parse(broker)
@@ -70,6 +78,7 @@ def command(
                 broker=broker,
                 rounds=rounds,
                 speed=speed,
+                manual=manual,
                 data_dir=data_dir,
                 say=click.echo,
             )

@@ -1,79 +1,19 @@
 import contextlib
-import json
-import os
 import signal
-import subprocess
-import sys
-import urllib.request
 from pathlib import Path
 
 import pytest
 
-from studio.journal.reader import read_journal
 from tests.support.broker import Peer, wait_until
+from tests.support.demo import Demo, journaled, of_type
 
 EVENTS = "studio/v1/demo/events"
-
-
-class Demo:
-    def __init__(self, home, *options):
-        self._out, self._err, self.scratch = home / "out", home / "err", home / "tmp"
-        self.scratch.mkdir(exist_ok=True)
-        with self._out.open("w") as out, self._err.open("w") as err:
-            self.process = subprocess.Popen(
-                [sys.executable, "-m", "studio", "demo", *map(str, options)],
-                stdout=out,
-                stderr=err,
-                env=os.environ | {"TMPDIR": str(self.scratch)},
-            )
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
-
-    @property
-    def out(self):
-        return self._out.read_text()
-
-    @property
-    def err(self):
-        return self._err.read_text()
-
-    def wait_for(self, text, count=1):
-        wait_until(lambda: self.out.count(text) >= count, repr(text), timeout=90)
-
-    def finish(self, status=0):
-        assert self.process.wait(120) == status, self.out[-2000:] + self.err
-        return self
-
-    def children(self):
-        lists = Path(f"/proc/{self.process.pid}/task").glob("*/children")
-        return [int(pid) for listed in lists for pid in listed.read_text().split()]
-
-    def tap(self, name, **fields):
-        body = json.dumps({"id": os.urandom(8).hex(), "name": name, **fields}).encode()
-        url = self.out.split()[1] + "api/action"
-        browser = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with browser.open(url, body) as answer:
-            return json.load(answer)
 
 
 def is_running(pid):
     with contextlib.suppress(OSError):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
     return False
-
-
-def journaled(data_dir):
-    with read_journal(data_dir) as journal:
-        return [json.loads(row.payload) for row in journal.rows()]
-
-
-def of_type(events, *kinds):
-    return [event for event in events if event["type"] in kinds]
 
 
 def assert_every_round_ended(events):
@@ -151,7 +91,7 @@ def test_it_waits_for_a_broker_that_is_down_and_outlasts_a_restart(broker, tmp_p
         demo.wait_for("Result: ")
         broker.stop()
         broker.start()
-        lines = demo.finish().out.splitlines()[3:]
+        lines = demo.finish().out.splitlines()[4:]
     assert [int(line.split()[1]) for line in lines] == list(range(1, len(lines) + 1))
     assert sum("Result: " in line for line in lines) == 4
 
@@ -166,7 +106,10 @@ def test_a_directory_of_another_game_is_refused(tmp_path):
     assert journaled(tmp_path / "data") == before
 
 
-@pytest.mark.parametrize("options", [("--speed", "nan"), ("--speed", 0), ("--broker", "nowhere")])
+@pytest.mark.parametrize(
+    "options",
+    [("--speed", "nan"), ("--speed", 0), ("--broker", "nowhere"), ("--manual", "--rounds", 1)],
+)
 def test_bad_options_are_named(options, tmp_path):
     with Demo(tmp_path, *options) as demo:
         assert options[0] in demo.finish(2).err

@@ -18,16 +18,19 @@ _LEAST_SECONDS = {
     "pickup_seconds": 0.0,
 }
 _WHEEL_SILENCE_SECONDS = 60
+# A finger on the tray is quicker than a hand at the shoe.
+TRAINING_PACE_MS = 250
 
 
-def _rules(game: Game[Any], speed: float) -> Json:
+def _rules(game: Game[Any], speed: float, manual: bool) -> Json:
     timers = {
         key: round(max(getattr(game.rules, key) / speed, least), 3)
         for key, least in _LEAST_SECONDS.items()
         if hasattr(game.rules, key)
     }
-    # This scanner never bounces, so every scan is a card, however close to the one before.
-    return timers if game.wheel else timers | {"bounce_ms": 0, "dealing_pace_ms": 0}
+    # This scanner never bounces by itself, and the simulated dealer has no pace to keep.
+    pace = {"bounce_ms": 0, "dealing_pace_ms": TRAINING_PACE_MS if manual else 0}
+    return timers if game.wheel else timers | pace
 
 
 def config_text(
@@ -35,6 +38,7 @@ def config_text(
     table: CardTable | WheelTable,
     *,
     speed: float,
+    manual: bool,
     data_dir: Path,
     broker: str,
     panel_port: int,
@@ -43,7 +47,7 @@ def config_text(
     patience = {"silence_seconds": _WHEEL_SILENCE_SECONDS} if game.wheel else {}
     sections: dict[str, Json] = {
         "table": {"id": TABLE_ID, "game": game.name, "data_dir": str(data_dir.absolute())},
-        "rules": _rules(game, speed),
+        "rules": _rules(game, speed, manual),
         "mqtt": {"brokers": [broker]},
         "panel": {"listen": f"127.0.0.1:{panel_port}"},
         f"devices.{table.device}": {"protocol": table.protocol, "port": table.device, **patience},

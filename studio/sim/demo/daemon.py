@@ -13,9 +13,8 @@ import msgspec
 from studio.games.game import Json
 from studio.sim import child
 from studio.sim.demo import DemoFailed
-from studio.sim.moves import DEALER, SUPERVISOR, Tap
-
-PINS = {DEALER: "1111", SUPERVISOR: "2222"}
+from studio.sim.demo.people import PINS
+from studio.sim.moves import Tap
 
 _PANEL_LINE = re.compile(r"^Panel: (\S+)\n", re.MULTILINE)
 _PATIENCE_SECONDS = 120

@@ -12,23 +12,27 @@ from studio.table.state import State
 
 
 class Ledger:
-    """`results` and `readings` count from `state`, which is the table as the demo found it."""
+    """The counts start at the first `state`, which is the table as the demo found it."""
 
     def __init__(self, journal: JournalReader, state: State) -> None:
-        self._journal, self._state = journal, state
+        self._journal, self.state = journal, state
         self.results = 0
         self.readings = 0
+        self.reshuffles = 0
 
-    def read_up_to(self, seq: int) -> None:
-        for row in self._journal.rows(self._state.table.seq + 1, seq):
-            self._state = apply(self._state, row.entry())
+    def read_up_to(self, seq: int | None) -> None:
+        """None is the end of the journal."""
+        for row in self._journal.rows(self.state.table.seq + 1, seq):
+            self.state = apply(self.state, row.entry())
             self.results += row.type == "round.result"
-            self.readings += row.raw is not None
+            self.reshuffles += row.type == "shoe.reshuffled"
+            # A badge leaves a refusal, but its bytes are not kept.
+            self.readings += row.raw is not None or row.type == "scan.refused"
 
     def lay_out(self, table: CardTable | WheelTable) -> None:
-        latest = self._state.table.round
+        latest = self.state.table.round
         if isinstance(table, CardTable):
-            table.restore(drawn_cards(self._state), list(self._state.vault.tally))
+            table.restore([*filter(None, drawn_cards(self.state))], [*self.state.vault.tally])
         elif latest and (counter := latest.spin.counter) is not None:
             # With the same counter, the wheel tells the table that the ball was taken back.
             unfinished = not latest.ending and latest.spin.landed is None

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from random import SystemRandom
 
@@ -14,12 +15,13 @@ from studio.games.game import Json
 from studio.journal.journal import open_journal
 from studio.journal.reader import read_journal
 from studio.mqtt.describe import describe
-from studio.sim.broker import LocalBroker
+from studio.sim.broker import HOST, LocalBroker
 from studio.sim.demo import TABLE_ID, DemoFailed
 from studio.sim.demo.config import config_text
-from studio.sim.demo.daemon import PINS, Daemon
+from studio.sim.demo.daemon import Daemon
 from studio.sim.demo.feed import Feed
 from studio.sim.demo.ledger import Ledger
+from studio.sim.demo.people import PINS, enrol
 from studio.sim.demo.shift import Shift
 from studio.sim.game_server import GameServer
 from studio.sim.staff import staff_for
@@ -39,6 +41,7 @@ def run_demo(
     broker: str | None,
     rounds: int | None,
     speed: float,
+    manual: bool,
     data_dir: Path | None,
     say: Callable[[str], None],
 ) -> None:
@@ -55,9 +58,12 @@ def run_demo(
         with open_journal(data_dir, TABLE_ID, game_name, software_digest()) as journal:
             state = journal.recover()
             open_round = journal.round_records(state.table.live.id) if state.table.live else []
-            _enrol_staff(Roster(data_dir))
+            enrol(Roster(data_dir))
 
-        broker = broker or running.enter_context(LocalBroker()).url
+        own_broker = None
+        if not broker:
+            own_broker = running.enter_context(LocalBroker())
+            broker = own_broker.url
         feed = Feed(broker, GameServer(rng, game.seats, speed), state.table.seq, show)
         feed.recall(open_round)
         feed.connection.start()
@@ -69,6 +75,7 @@ def run_demo(
                 game,
                 staff.table,
                 speed=speed,
+                manual=manual,
                 data_dir=data_dir,
                 broker=broker,
                 panel_port=panel_port,
@@ -76,35 +83,57 @@ def run_demo(
             (scratch / "demo.toml").write_text(text, encoding="utf-8")
             return Daemon(scratch / "demo.toml")
 
-        daemon = _on_a_free_port(start_daemon)
+        def welcome(address: str) -> None:
+            say(address)
+            for person, pin in PINS.items():
+                say(f"{person.name}: PIN {pin}")
+
+        daemon = start_daemon(0) if manual else _on_a_free_port(start_daemon)
         running.callback(daemon.stop)
         ledger = Ledger(running.enter_context(read_journal(data_dir)), state)
-        say(f"Panel: {daemon.url}")
-        for person, pin in PINS.items():
-            say(f"{person.name}: PIN {pin}")
-        _keep_turning(Shift(staff, daemon, port, ledger, speed, rounds), daemon, feed, speed)
+        if manual:
+            # Only here, since the web server takes a while to import.
+            from studio.sim.demo.training.server import train
+
+            listener = running.enter_context(_listen())
+            welcome(f"Training: http://{HOST}:{listener.getsockname()[1]}/training")
+            turn = partial(_serve_players, daemon, feed)
+            train(listener, daemon.url, staff.table, port, ledger, own_broker, speed, turn)
+        else:
+            welcome(f"Panel: {daemon.url}")
+            _keep_turning(Shift(staff, daemon, port, ledger, speed, rounds), daemon, feed, speed)
 
 
-def _enrol_staff(roster: Roster) -> None:
-    for person, pin in PINS.items():
-        if person.id not in roster.roles:
-            roster.add(person, pin=pin)
+def _listen() -> socket.socket:
+    with contextlib.suppress(OSError):
+        return socket.create_server((HOST, _PANEL_PORT))
+    return socket.create_server((HOST, 0))
 
 
 def _on_a_free_port(start_daemon: Callable[[int], Daemon]) -> Daemon:
     # The port may be taken now, or by the time that the daemon wants it.
     with contextlib.suppress(OSError, DemoFailed):
-        socket.create_server(("127.0.0.1", _PANEL_PORT)).close()
+        socket.create_server((HOST, _PANEL_PORT)).close()
         return start_daemon(_PANEL_PORT)
     return start_daemon(0)
+
+
+def _look(daemon: Daemon, feed: Feed) -> Json:
+    sys.stderr.write(daemon.news())
+    view = daemon.view()
+    feed.newest = view["seq"] - view["unsent"]
+    return view
+
+
+def _serve_players(daemon: Daemon, feed: Feed) -> None:
+    _look(daemon, feed)
+    feed.serve(_GLANCE_SECONDS)
 
 
 def _keep_turning(shift: Shift, daemon: Daemon, feed: Feed, speed: float) -> None:
     glance = min(max(_GLANCE_SECONDS / speed, _QUICKEST_GLANCE_SECONDS), _GLANCE_SECONDS)
     while True:
-        sys.stderr.write(daemon.news())
-        view = daemon.view()
-        feed.newest = view["seq"] - view["unsent"]
+        view = _look(daemon, feed)
         shift.work(view)
         if shift.over and not view["unsent"]:
             break

@@ -1,0 +1,1 @@
+"""`studio demo --manual`: a person deals, on a tray that works the virtual devices."""

@@ -1,0 +1,37 @@
+"""The virtual device's cable, and the way to know that the daemon has read what went down it."""
+
+import asyncio
+import time
+
+from drivers.virtual_port import VirtualPort
+from studio.sim.demo.ledger import Ledger
+
+_LOST_SECONDS = 15
+_GLANCE_SECONDS = 0.01
+
+
+class Cable:
+    def __init__(self, port: VirtualPort, ledger: Ledger) -> None:
+        self._port, self._ledger = port, ledger
+        self.plugged = True
+
+    def plug(self) -> None:
+        self._port.plug()
+        self.plugged = True
+
+    def unplug(self) -> None:
+        self._port.unplug()
+        self.plugged = False
+
+    def write(self, data: bytes) -> None:
+        self._port.write(data)
+
+    async def send(self, *lines: bytes) -> None:
+        """For scans. Returns once each has left its event, or at once if it cannot arrive."""
+        self._ledger.read_up_to(None)
+        awaited = self._ledger.readings + len(lines)
+        self.write(b"".join(lines))
+        deadline = time.monotonic() + _LOST_SECONDS
+        while self.plugged and self._ledger.readings < awaited and time.monotonic() < deadline:
+            await asyncio.sleep(_GLANCE_SECONDS)
+            self._ledger.read_up_to(None)

@@ -1,0 +1,184 @@
+"""A trainee's cards: the shoe, the card in hand, and where each card of the round really lies."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+
+from studio.games.felt import Drawn
+from studio.games.game import Json
+from studio.sim.demo.config import TRAINING_PACE_MS
+from studio.sim.demo.ledger import Ledger
+from studio.sim.demo.people import PINS, badge_of
+from studio.sim.demo.training.cable import Cable
+from studio.sim.physical import CardTable
+from studio.table.prompt import prompt
+from studio.table.redeal import redeal
+from studio.table.situation import card_chore
+from studio.table.state import Table
+
+Moves = dict[str, Callable[[], Awaitable[None]]]
+
+_PACE_SECONDS = TRAINING_PACE_MS / 1000
+_BURNS = ("burn", "show-first-card")
+
+
+@dataclass
+class _Card:
+    face: str
+    out_of_turn: bool = False
+    scanned: bool = True
+
+
+class Cards:
+    def __init__(self, cards: CardTable, cable: Cable, ledger: Ledger) -> None:
+        self._cards, self._cable, self._ledger = cards, cable, ledger
+        table, vault = ledger.state.table, ledger.state.vault
+        ledger.lay_out(cards)
+        lying = (*(table.round.felt.cards if table.round else ()), *table.waiting)
+        self._out = [_Card(face) for card in lying if (face := vault.face(card))]
+        self._last: _Card | None = None
+        self._scanned_at = 0.0
+        self._seen, self._reshuffles = table, 0
+
+    @property
+    def _table(self) -> Table:
+        return self._ledger.state.table
+
+    def look(self) -> None:
+        """Does what no device notices: picks up, burns a card that was set aside, shuffles."""
+        before, table = self._seen, self._table
+        self._seen = table
+        if (shoe := table.shoe) and before.shoe and shoe.number == before.shoe.number:
+            burned = set(shoe.burned) - set(before.shoe.burned)
+            for card in (card for card in shoe.drawn if card.id in burned):
+                self._discard(self._ledger.state.vault.face(card))
+        elif shoe:
+            self._cards.shuffle()
+        elif before.shoe:
+            self._cards.gather()
+            self._last = None
+        if self._reshuffles != self._ledger.reshuffles:
+            self._reshuffles = self._ledger.reshuffles
+            self._ledger.lay_out(self._cards)
+        if table.round and table.round.id != (before.round and before.round.id):
+            carried_over = len(table.waiting) + len(table.round.felt.cards)
+            self._out = self._out[-carried_over:] if carried_over else []
+            self._last = self._out[-1] if self._out else None
+
+    def _discard(self, face: str | None) -> None:
+        for at in reversed(range(len(self._out))):
+            if self._out[at].out_of_turn and self._out[at].face == face:
+                del self._out[at]
+                return
+
+    def moves(self) -> Moves:
+        table = self._table
+        moves: Moves = {f"badge-{p.role}": partial(self._show_badge, p.role) for p in PINS}
+        if card_chore(table) in ("check", "count"):
+            if self._uncounted() and not table.holds:
+                moves["scan-through"] = self._scan_through
+        elif not table.shoe:
+            moves["test-card"] = partial(self._scan, self._cards.scan("AS"))
+        elif table.held_for("rescanning"):
+            if self._out and not table.waiting:
+                moves["scan-felt"] = self._scan_felt
+        elif self._cards.shoe:
+            moves |= {
+                "draw": self._draw,
+                "double-read": self._double_read,
+                "missed-scan": self._missed_scan,
+                "garbled-scan": self._garbled_scan,
+            }
+        if self._last and not self._last.scanned:
+            moves["scan-again"] = partial(self._read, self._last)
+        return moves
+
+    def _take(self) -> _Card:
+        asked = prompt(self._table)["key"]
+        self._last = _Card(self._cards.draw(), out_of_turn=asked != "deal", scanned=False)
+        if asked not in _BURNS:
+            self._out.append(self._last)
+        return self._last
+
+    async def _scan(self, *lines: bytes) -> None:
+        """At dealing pace, so that only a fault looks like a double read."""
+        await asyncio.sleep(self._scanned_at + _PACE_SECONDS - time.monotonic())
+        await self._cable.send(*lines)
+        self._scanned_at = time.monotonic()
+
+    async def _read(self, card: _Card, times: int = 1) -> None:
+        card.scanned = self._cable.plugged
+        await self._scan(*[self._cards.scan(card.face)] * times)
+
+    async def _draw(self) -> None:
+        await self._read(self._take())
+
+    async def _double_read(self) -> None:
+        await self._read(self._take(), times=2)
+
+    async def _missed_scan(self) -> None:
+        self._take()
+
+    async def _garbled_scan(self) -> None:
+        line = self._cards.scan(self._take().face)
+        await self._scan(line[:1] + b"\xfe" + line[2:])
+
+    async def _show_badge(self, role: str) -> None:
+        await self._cable.send(badge_of(role).encode() + b"\r\n")
+
+    async def _scan_felt(self) -> None:
+        for card in [*self._out]:
+            await self._read(card)
+
+    def _uncounted(self) -> Counter[str]:
+        return Counter(self._cards.shoe) - Counter(self._ledger.state.vault.tally)
+
+    async def _scan_through(self) -> None:
+        """A deck at a time, so that no card comes hard on its own copy."""
+        left = self._uncounted()
+        while left:
+            deck = [*left]
+            await self._scan(*map(self._cards.scan, deck))
+            left -= Counter(deck)
+
+    def truth(self) -> Json:
+        table = self._table
+        hands, spare = self._hands()
+        return {
+            "shoe": len(self._cards.shoe) if table.shoe else None,
+            "cut_card": bool(
+                table.shoe and self._cards.cut_card_is_out and not table.shoe.cut_card_seen
+            ),
+            "last": self._last and {"card": self._last.face, "scanned": self._last.scanned},
+            "hands": hands,
+            "spare": spare,
+        }
+
+    def _hands(self) -> tuple[list[Json], list[Json]]:
+        """A dealer's hands follow the order of dealing, whatever the scanner has caught."""
+        table, vault = self._table, self._ledger.state.vault
+        round_ = table.round
+        recorded = [vault.face(laid) for laid in round_.felt.cards] if round_ else []
+
+        def shown(position: int, face_up: bool = True) -> Json:
+            face = self._out[position - 1].face
+            on_record = recorded[position - 1 : position] == [face]
+            return {"card": face, "position": position, "face_up": face_up, "recorded": on_record}
+
+        drawn = [Drawn(at, card.face, "shoe") for at, card in enumerate(self._out, start=1)]
+        if not round_ or not round_.locked:
+            return [], [shown(card.id) for card in drawn]
+        dealt = redeal(table.game, round_.felt, drawn)
+        hands = [
+            {
+                "to": place.to,
+                "seat": place.seat,
+                "hand": place.hand,
+                "cards": [shown(laid.id, bool(laid.card)) for laid in cards],
+            }
+            for place, cards in dealt.felt.hands().items()
+        ]
+        return hands, [shown(card.id) for card in dealt.spare]

@@ -1,0 +1,138 @@
+"""Serves the training page, and passes all else on to the demo's own daemon.
+
+A daemon lets no page frame its panel. Seen through this server, the panel shares the tray's origin.
+"""
+
+import asyncio
+import contextlib
+import socket
+from collections.abc import Callable
+from pathlib import Path
+
+import aiohttp
+import msgspec
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from yarl import URL
+
+from drivers.virtual_port import VirtualPort
+from studio.panel.context import MAX_REQUEST_BYTES
+from studio.panel.guard import add_headers
+from studio.panel.settings import is_loopback
+from studio.sim.broker import LocalBroker
+from studio.sim.demo.ledger import Ledger
+from studio.sim.demo.training.cable import Cable
+from studio.sim.demo.training.cards import Cards
+from studio.sim.demo.training.tray import Tray
+from studio.sim.demo.training.wheel import Wheel
+from studio.sim.physical import CardTable, WheelTable
+
+_PAGE = Path(__file__).with_name("static")  # not with the panel's files, which every table serves
+_PASSED_UP = ("Content-Type", "Cookie", "Authorization")
+_PASSED_DOWN = ("Content-Type", "Set-Cookie", "Location")
+
+
+class _Request(msgspec.Struct, forbid_unknown_fields=True):
+    move: str
+
+
+def train(
+    listener: socket.socket,
+    panel_url: str,
+    table: CardTable | WheelTable,
+    port: VirtualPort,
+    ledger: Ledger,
+    broker: LocalBroker | None,
+    speed: float,
+    turn: Callable[[], None],
+) -> None:
+    """Runs until Ctrl-C. `turn` blocks for a moment, and is called over and over off the loop."""
+    cable = Cable(port, ledger)
+    if isinstance(table, CardTable):
+        tray = Tray(Cards(table, cable, ledger), cable, ledger, broker)
+    else:
+        tray = Tray(Wheel(table, cable, ledger, speed), cable, ledger, broker)
+    asyncio.run(_serve(listener, URL(panel_url), tray, turn))
+
+
+async def _serve(listener: socket.socket, panel: URL, tray: Tray, turn: Callable[[], None]) -> None:
+    forever = aiohttp.ClientTimeout(total=None)
+    async with aiohttp.ClientSession(
+        cookie_jar=aiohttp.DummyCookieJar(), timeout=forever
+    ) as client:
+        runner = web.AppRunner(_application(tray, client, panel), shutdown_timeout=0.1)
+        await runner.setup()
+        try:
+            await web.SockSite(runner, listener).start()
+            while True:
+                tray.look()
+                await asyncio.to_thread(turn)
+        finally:
+            await runner.cleanup()
+
+
+def _application(tray: Tray, client: aiohttp.ClientSession, panel: URL) -> web.Application:
+    async def page(request: web.Request) -> web.StreamResponse:
+        return web.FileResponse(_PAGE / "index.html")
+
+    async def picture(request: web.Request) -> web.Response:
+        return web.json_response(tray.picture())
+
+    async def move(request: web.Request) -> web.Response:
+        try:
+            asked = msgspec.json.decode(await request.read(), type=_Request)
+        except ValueError as error:
+            return web.json_response({"error": f"malformed: {error}"[:160]}, status=400)
+        if refusal := await tray.make(asked.move):
+            return web.json_response({"error": refusal}, status=409)
+        return web.json_response(tray.picture())
+
+    async def pass_on(request: web.Request) -> web.StreamResponse:
+        return await _pass_on(request, client, panel)
+
+    app = web.Application(middlewares=[_refuse_strangers], client_max_size=MAX_REQUEST_BYTES)
+    app.on_response_prepare.extend([add_headers, _allow_own_frames])
+    app.router.add_get("/training", page)
+    app.router.add_get("/training/tray", picture)
+    app.router.add_post("/training/tray", move)
+    app.router.add_static("/training/static", _PAGE)
+    app.router.add_route("*", "/{path:.*}", pass_on)
+    return app
+
+
+@web.middleware
+async def _refuse_strangers(request: web.Request, handler: Handler) -> web.StreamResponse:
+    host = request.headers.get("Host", "")
+    if not is_loopback(host.rpartition(":")[0]):
+        raise web.HTTPForbidden(text="Foreign Host: open the page by its loopback address.")
+    if request.headers.get("Origin") not in (None, f"http://{host}"):
+        raise web.HTTPForbidden(text="Foreign Origin: only the training page may call it.")
+    return await handler(request)
+
+
+async def _allow_own_frames(request: web.Request, response: web.StreamResponse) -> None:
+    policy = response.headers["Content-Security-Policy"]
+    response.headers["Content-Security-Policy"] = policy.replace(
+        "frame-ancestors 'none'", "frame-ancestors 'self'; frame-src 'self'"
+    )
+
+
+async def _pass_on(
+    request: web.Request, client: aiohttp.ClientSession, panel: URL
+) -> web.StreamResponse:
+    url = panel.with_path(request.rel_url.raw_path, encoded=True).with_query(request.query)
+    headers = {name: request.headers[name] for name in _PASSED_UP if name in request.headers}
+    body = await request.read() or None
+    try:
+        answer = await client.request(
+            request.method, url, headers=headers, data=body, allow_redirects=False
+        )
+    except aiohttp.ClientError:
+        raise web.HTTPBadGateway(text="The demo's daemon is not answering.") from None
+    passed = [(name, value) for name in _PASSED_DOWN for value in answer.headers.getall(name, ())]
+    response = web.StreamResponse(status=answer.status, headers=passed)
+    with contextlib.closing(answer), contextlib.suppress(ConnectionError, aiohttp.ClientError):
+        await response.prepare(request)
+        async for chunk in answer.content.iter_any():
+            await response.write(chunk)
+    return response

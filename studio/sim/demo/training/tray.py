@@ -1,0 +1,66 @@
+"""What a trainee can do now, and what is really on the table."""
+
+import asyncio
+
+from studio.games.game import Json
+from studio.sim.broker import LocalBroker
+from studio.sim.demo.ledger import Ledger
+from studio.sim.demo.people import PINS
+from studio.sim.demo.training.cable import Cable
+from studio.sim.demo.training.cards import Cards, Moves
+from studio.sim.demo.training.wheel import Wheel
+
+
+class Tray:
+    """`broker` is None where it is not ours to stop."""
+
+    def __init__(
+        self, hands: Cards | Wheel, cable: Cable, ledger: Ledger, broker: LocalBroker | None
+    ) -> None:
+        self._hands, self._cable, self._ledger, self._broker = hands, cable, ledger, broker
+        self._busy = False
+
+    def look(self) -> None:
+        self._ledger.read_up_to(None)
+        self._hands.look()
+
+    def picture(self) -> Json:
+        self.look()
+        return {
+            "wheel": isinstance(self._hands, Wheel),
+            "own_broker": self._broker is not None,
+            "busy": self._busy,
+            "moves": [*self._moves()],
+            "pins": {person.role: pin for person, pin in PINS.items()},
+            **self._hands.truth(),
+        }
+
+    async def make(self, name: str) -> str | None:
+        """Returns the refusal, if any. A dealer has one pair of hands."""
+        self.look()
+        if self._busy:
+            return "busy"
+        if not (move := self._moves().get(name)):
+            return "not-now"
+        self._busy = True
+        try:
+            await move()
+        finally:
+            self._busy = False
+        return None
+
+    def _moves(self) -> Moves:
+        moves = self._hands.moves()
+        moves["unplug" if self._cable.plugged else "plug-in"] = self._switch_cable
+        if broker := self._broker:
+            if broker.process:
+                moves["broker-down"] = lambda: asyncio.to_thread(broker.stop)
+            else:
+                moves["broker-back"] = lambda: asyncio.to_thread(broker.start)
+        return moves
+
+    async def _switch_cable(self) -> None:
+        if self._cable.plugged:
+            self._cable.unplug()
+        else:
+            self._cable.plug()

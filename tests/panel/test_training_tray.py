@@ -1,0 +1,147 @@
+"""The tray's moves, judged by what the daemon makes of the bytes."""
+
+import json
+import urllib.error
+import urllib.request
+import uuid
+from contextlib import contextmanager
+
+from tests.support.broker import PATIENCE, wait_until
+from tests.support.daemon import RunningTable
+from tests.support.demo import Demo, journaled, of_type
+
+DEALER = {"staff": "demo-dealer", "pin": "1111"}
+BOSS = {"staff": "demo-supervisor", "pin": "2222"}
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+class Trainee:
+    def __init__(self, demo, data_dir):
+        demo.wait_for("Training: ")
+        self.url, self._data_dir = demo.out.split()[1].removesuffix("training"), data_dir
+        self.wait(lambda view: all(each["online"] for each in view["devices"].values()))
+
+    def http(self, path, body=None, headers=None):
+        request = urllib.request.Request(self.url + path, body, headers or {})
+        try:
+            return _DIRECT.open(request, timeout=PATIENCE)
+        except urllib.error.HTTPError as error:
+            return error
+
+    def call(self, path, body=None):
+        with self.http(path, body and json.dumps(body).encode()) as answer:
+            return json.load(answer)
+
+    def tray(self):
+        return self.call("training/tray")
+
+    def move(self, *names):
+        for name in names:
+            wait_until(lambda name=name: name in self.tray()["moves"], name)
+            tray = self.call("training/tray", {"move": name})
+            assert "error" not in tray
+        return tray
+
+    def wait(self, condition):
+        return wait_until(lambda: condition(view := self.call("api/view")) and view, "the panel")
+
+    def prompt(self, key):
+        return self.wait(lambda view: view["prompt"]["key"] == key)["prompt"]
+
+    def tap(self, name, by=None, **details):
+        self.wait(lambda view: name in [way["action"] for way in view["actions"]])
+        tap = {"id": uuid.uuid4().hex, "name": name, "by": by, "details": details}
+        assert self.call("api/action", tap)["ok"]
+
+    def events(self, kind):
+        return [event["data"] for event in of_type(journaled(self._data_dir), kind)]
+
+
+@contextmanager
+def training(home, game):
+    with Demo(home, "--manual", "--game", game, "--speed", 100, "--data-dir", home / "d") as demo:
+        yield Trainee(demo, home / "d")
+        demo.process.terminate()
+        assert "Traceback" not in demo.finish().err
+
+
+def cards_by_place(picture):
+    return {hand["to"]: [card["card"] for card in hand["cards"]] for hand in picture["hands"]}
+
+
+def test_a_shoe_with_every_fault_ends_with_the_true_result_and_a_balanced_count(tmp_path):
+    with training(tmp_path, "baccarat") as you:
+        you.move("badge-dealer")
+        you.tap("take-over", by={"badge": True})
+        you.tap("inspect")
+        you.tap("new-cards", batch="B1", colour="red")
+        you.move("scan-through")
+        you.tap("finish-count")
+        you.tap("shuffle")
+        you.move("draw")
+        while you.wait(bool)["prompt"]["key"] == "burn":
+            you.move("draw")
+
+        you.prompt("deal")
+        you.move("double-read")
+        assert you.prompt("hold")["reason"] == "double-read"
+        you.tap("one-card")
+        missed = you.move("missed-scan")["last"]
+        you.move("garbled-scan")
+        assert you.prompt("deal")["scan_again"]
+        truth = you.move("scan-again")
+        lying = [card for hand in truth["hands"] for card in hand["cards"]]
+        assert {card["position"]: card["recorded"] for card in lying}[3] is False
+        assert cards_by_place(truth)["banker"] == [missed["card"]]
+        you.tap("felt-differs")
+        edit = {"op": "insert", "position": 2, "card": missed["card"]}
+        you.tap("mend", BOSS, reason="missed-scan", edits=[edit], error_burn=False)
+
+        you.move("unplug")
+        you.prompt("device-lost")
+        you.move("plug-in")
+        assert you.prompt("hold")["reason"] == "check-felt"
+        you.tap("resume")
+        you.move("broker-down")
+        you.wait(lambda view: not view["broker"])
+        while you.wait(bool)["prompt"]["key"] == "deal":
+            truth = you.move("draw")
+        you.tap("close")
+        you.tap("confirm")
+        [result] = you.events("round.result")
+        assert cards_by_place(truth) == {to: result[to]["cards"] for to in ("player", "banker")}
+        assert all(card["recorded"] for hand in truth["hands"] for card in hand["cards"])
+
+        you.move("broker-back", "scan-through")
+        you.tap("finish-count")
+        assert [count["balanced"] for count in you.events("count.finished")] == [True, True]
+        you.wait(lambda view: view["broker"] and not view["unsent"])
+
+
+def test_a_wheel_and_the_trays_guards(tmp_path):
+    with training(tmp_path, "roulette") as you:
+        you.prompt("spin")
+        you.move("garbled-line", "spin")
+        pocket = wait_until(lambda: you.events("round.result"))[0]["pocket"]
+        assert you.tray()["pocket"] == pocket
+        assert [refusal["reason"] for refusal in you.events("scan.refused")] == ["garbled"]
+
+        spin = b'{"move":"spin"}'
+        for body, headers, status in [
+            (spin, {"Origin": "http://elsewhere.example"}, 403),
+            (spin, {"Host": "elsewhere.example"}, 403),
+            (b'{"move":"draw"}', {}, 409),
+            (b"spin", {}, 400),
+            (b" " * 9000 + spin, {}, 413),
+        ]:
+            assert you.http("training/tray", body, headers).status == status
+        assert you.http("api/view", None, {"Origin": "http://elsewhere.example"}).status == 403
+        assert "default-src 'none'" in you.http("training").headers["Content-Security-Policy"]
+        assert you.tray()["phase"] in ("settled", "ready")
+
+
+def test_a_real_table_has_no_tray(tmp_path, broker):
+    with RunningTable(tmp_path, broker, "baccarat") as table:
+        for path in ("training", "training/tray", "training/static/tray.js", "static/training/"):
+            assert table.http(path).status == 404
+        assert "frame-ancestors 'none'" in table.http("").headers["Content-Security-Policy"]
