@@ -1,6 +1,7 @@
 """Finds protocols through entry points, so that another package can add one."""
 
 import difflib
+from functools import cache
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -22,6 +23,7 @@ def byte_protocol_names() -> list[str]:
     return [name for name in protocol_names() if protocol_type(name).device_type is None]
 
 
+@cache
 def protocol_type(name: str) -> type[Protocol[Any]]:
     """Imports that protocol and no other."""
     for entry in entry_points(group=GROUP, name=name):

@@ -1,12 +1,16 @@
 """The device loop and pyserial's traps, on real ptys and sockets."""
 
+import ctypes
+import fcntl
 import os
 import queue
 import socket
+import struct
 import threading
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import serial
@@ -14,23 +18,18 @@ import serial
 from drivers import device as device_module
 from drivers.barcode_line import BarcodeLine
 from drivers.config import settings_type
-from drivers.device import Arrival, Device, LinkDown, LinkUp
+from drivers.device import Arrival, BaseDevice, LinkDown, LinkUp, open_device
 from drivers.link import LinkError
 from drivers.protocol import Output
-from drivers.readings import Card, Garbled, Pocket, WheelStatus
+from drivers.readings import Card, Fault, Garbled, Pocket, WheelStatus
 from drivers.serial_link import SerialLink
 from drivers.virtual_port import VirtualPort
+from drivers.zebra_ssi import ACK, BEEP, SCANS_AS_PACKETS, VirtualSsiScanner
+from tests.support.devices import Inbox, wait_until
 
 WHEEL = "cammegh-slingshot"
-SETTLED = b"*X;5;007;17;0;160;0\r\n"
+SETTLED = b"*X;5;007;17;0;160;0\r\n" * 2
 KING = Card("KH", raw=b"2130")
-
-
-class Inbox(queue.Queue):
-    def next(self, kind):
-        message = self.get(timeout=30)
-        assert isinstance(message, kind), message
-        return message
 
 
 @pytest.fixture
@@ -44,7 +43,7 @@ def start(port):
     def start(address=port.path, protocol="barcode-line", **options):
         inbox = Inbox()
         settings = settings_type(protocol)(protocol=protocol, port=str(address), **options)
-        inbox.device = Device("shoe", settings, inbox.put)
+        inbox.device = open_device("shoe", settings, inbox.put)
         inbox.device.start()
         running.callback(inbox.device.stop)
         return inbox
@@ -100,7 +99,7 @@ def test_an_absent_device_is_reported_once_and_found_later(port, start, on_open)
     inbox.next(LinkUp)
 
 
-def test_unplugged_in_mid_scan_and_back_under_another_name(port, start):
+def test_fault_12_unplugged_in_mid_scan_and_back_under_another_name(port, start):
     inbox = start()
     inbox.next(LinkUp)
     old_pty = port.path.readlink()
@@ -125,30 +124,6 @@ def test_every_use_of_a_vanished_port_is_one_kind_of_error(port):
         with pytest.raises(LinkError):
             use()
     link.close()
-
-
-def test_bytes_read_just_before_the_port_vanishes_are_kept(port, monkeypatch):
-    link = SerialLink(str(port.path), 9600)
-    link.open()
-    real = serial.Serial.in_waiting.fget
-    monkeypatch.setattr(serial.Serial, "in_waiting", property(lambda s: port.unplug() or real(s)))
-    port.write(b"\r")
-    while not (data := link.read()):
-        pass
-    assert data == b"\r"
-    with pytest.raises(LinkError):
-        link.read()
-    link.close()
-
-
-def test_a_second_reader_is_refused_until_the_first_stops(start):
-    first = start()
-    first.next(LinkUp)
-    second = start()
-    assert "in use by another program" in second.next(LinkDown).reason
-    first.device.stop()
-    second.next(LinkUp)
-    assert first.empty()
 
 
 def test_a_file_is_not_a_port(tmp_path, start):
@@ -182,14 +157,14 @@ def test_a_wheels_stale_result_is_dropped(port, start, on_open, monkeypatch):
     on_open(lambda: port.write(SETTLED))
     inbox = start(protocol=WHEEL, silence_seconds=60)
     inbox.next(LinkUp)
-    port.write(b"*X;2;008;17;0;160;0\r\n")
+    port.write(b"*X;2;008;17;0;160;0\r\n" * 2)
     assert [r.phase for r in inbox.next(Arrival).readings] == ["ready"]
 
 
 def test_half_a_frame_outlasts_a_read_timeout(port, start, monkeypatch):
     reads, real = queue.Queue(), SerialLink.read
-    monkeypatch.setattr(SerialLink, "read", lambda link: reads.put(data := real(link)) or data)
-    inbox = start()
+    monkeypatch.setattr(SerialLink, "read", lambda link, _: reads.put(data := real(link)) or data)
+    inbox = start(suffix="\r")
     inbox.next(LinkUp)
     port.write(b"21")
     while not reads.get(timeout=30):
@@ -247,3 +222,149 @@ def test_a_virtual_port_that_nobody_reads_does_not_block_for_ever(port, monkeypa
     port.write(bytes(200_000))
     port.unplug()
     assert not os.path.lexists(port.path)
+
+
+def sent_to(port, size):
+    data = bytearray()
+    wait_until(lambda: data.extend(port.read()) or len(data) >= size)
+    return data
+
+
+def test_a_scan_with_no_suffix_arrives_after_a_pause(port, start):
+    inbox = start()
+    inbox.next(LinkUp)
+    port.write(b"2130")
+    assert inbox.next(Arrival).readings == (KING,)
+
+
+def test_an_idle_scanner_is_waited_for_with_no_time_out(port, start, monkeypatch):
+    waits, real = [], SerialLink.read
+    monkeypatch.setattr(
+        SerialLink, "read", lambda link, wait: waits.append(wait) or real(link, wait)
+    )
+    start().next(LinkUp)
+    wait_until(lambda: waits[-1] is None)
+
+
+def test_a_scanners_place_is_stamped_on_cards_that_have_none(port, start):
+    inbox = start(place="seat:2")
+    inbox.next(LinkUp)
+    for scan, place in ((b"2130\r", "seat:2"), (b"C2130\r", "banker")):
+        port.write(scan)
+        assert inbox.next(Arrival).readings[0].place == place
+
+
+def test_a_scan_is_acked_when_the_table_says_so_and_not_after_an_outage(port, start):
+    inbox, scanner = start(protocol="zebra-ssi", place="dealer"), VirtualSsiScanner()
+    inbox.next(LinkUp)
+    assert sent_to(port, 1) == SCANS_AS_PACKETS
+    port.write(scanner.scan("KH"))
+    arrival = inbox.next(Arrival)
+    assert port.read() == b""
+    inbox.device.acknowledge(arrival, refused=True)
+    assert sent_to(port, len(ACK + BEEP)) == ACK + BEEP
+    port.write(scanner.scan("KH"))
+    arrival = inbox.next(Arrival)
+    port.unplug()
+    inbox.next(LinkDown)
+    inbox.device.acknowledge(arrival, refused=True)
+    port.plug()
+    inbox.next(LinkUp)
+    port.write(scanner.resend())
+    assert sent_to(port, len(SCANS_AS_PACKETS + ACK)) == SCANS_AS_PACKETS + ACK
+    assert inbox.empty()
+
+
+def test_a_command_is_sent_at_once_or_never(port, start, monkeypatch):
+    monkeypatch.setattr(BarcodeLine, "command", lambda self, name: name.encode())
+    port.unplug()
+    inbox = start()
+    inbox.next(LinkDown)
+    inbox.device.send("late")
+    port.plug()
+    inbox.next(LinkUp)
+    inbox.device.send("launch")
+    assert sent_to(port, 1) == b"launch"
+
+
+def test_a_protocol_may_bring_its_own_device(start, monkeypatch):
+    class Camera(BaseDevice):
+        start = stop = lambda self: None
+
+    monkeypatch.setattr(BarcodeLine, "device_type", Camera)
+    assert isinstance(start().device, Camera)
+
+
+def test_babble_is_an_outage_that_ends_with_a_count(port, start):
+    inbox = start()
+    inbox.next(LinkUp)
+    port.write(b"1010\r" * 5000)
+    readings = []
+    while isinstance(message := inbox.get(timeout=30), Arrival):
+        readings += message.readings
+    assert (readings.pop(), message.reason) == (Fault("babbling", True), "babbling")
+    assert len(readings) < 1100
+    assert inbox.next(Arrival).readings == (Fault("babbling", False),)
+    assert inbox.next(LinkUp).dropped == 5000 - len(readings)
+    port.write(b"2130\r")
+    assert inbox.next(Arrival).readings == (KING,)
+
+
+def test_fault_12_a_port_is_found_by_its_usb_ids_under_any_name(tmp_path, port, start, monkeypatch):
+    def listed(path, number):
+        return SimpleNamespace(
+            device=str(path), vid=0x403, pid=0x6001, serial_number=number, location="1-2:1.0"
+        )
+
+    ports = [listed("/dev/null", "OTHER"), listed(port.path, "A5")]
+    monkeypatch.setattr("drivers.serial_link.comports", lambda: ports)
+    assert "matches 2 devices" in start("usb://0403:6001").next(LinkDown).reason
+    inbox = start("usb://0403:6001?serial=A5&port=1-2")
+    inbox.next(LinkUp)
+    port.unplug()
+    inbox.next(LinkDown)
+    with VirtualPort(tmp_path / "ttyUSB1") as again:
+        ports[1] = listed(again.path, "A5")
+        inbox.next(LinkUp)
+        again.write(b"2130\r")
+        assert inbox.next(Arrival).readings == (KING,)
+
+
+def test_fault_16_the_kernel_bars_a_real_port_to_others_while_it_is_open(port, monkeypatch):
+    def barred():
+        tiocgexcl = 0x80045440
+        return any(fcntl.ioctl(other, tiocgexcl, bytes(4)))
+
+    other, link = os.open(port.path, os.O_RDWR | os.O_NOCTTY), SerialLink(str(port.path), 9600)
+    link.open()
+    assert not barred()
+    link.close()
+    monkeypatch.setattr("drivers.serial_link._PTY_MAJORS", ())
+    link.open()
+    assert barred()
+    link.close()
+    assert not barred()
+    os.close(other)
+
+
+def test_a_serial_to_tcp_box_that_dies_without_a_word_is_noticed(start):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(30)
+        inbox = start(f"socket://127.0.0.1:{server.getsockname()[1]}")
+        with server.accept()[0] as box:
+            inbox.next(LinkUp)
+            # A socket filter of one instruction, "keep nothing", makes the box's end deaf.
+            program = ctypes.create_string_buffer(struct.pack("HBBI", 6, 0, 0, 0))
+            so_attach_filter = 26
+            deaf = struct.pack("HP", 1, ctypes.addressof(program))
+            box.setsockopt(socket.SOL_SOCKET, so_attach_filter, deaf)
+            assert "unplugged" in inbox.next(LinkDown).reason
+
+
+def test_a_url_with_no_descriptor_is_polled():
+    link = SerialLink("loop://", 9600)
+    link.open()
+    assert link.read(None) == b""
+    link.write(b"2130")
+    assert link.read(None) == b"2130"
+    link.close()

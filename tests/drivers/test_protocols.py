@@ -1,55 +1,19 @@
-"""What every registered protocol must do, and how protocols are found and set up."""
+"""How protocols are found and set up."""
 
-import pickle
+import json
+import os
+import re
 import subprocess
 import sys
+import tomllib
+from functools import partial
+from pathlib import Path
 
 import msgspec
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from drivers.config import settings_type
-from drivers.registry import UnknownProtocol, protocol_names, protocol_type
-
-GOOD_FRAME = {
-    "barcode-line": (b"2130\r\n", "Card"),
-    "cammegh-slingshot": (b"*X;5;200;17;0;160;0\r\n", "Pocket"),
-}
-PIECES = [b"\r", b"\n", b"\r\n", b"10", b"1010", b"*X;", b"*u OK", b"9" * 200, b"\xff\x00"]
-status_lines = st.builds(
-    lambda *fields: b"*X;%d;%03d;%b;%X;160;0\r\n" % fields,
-    st.integers(1, 7),
-    st.integers(0, 3),
-    st.sampled_from([b"  ", b" 0", b"00", b"17"]),
-    st.sampled_from([0, 0, 0, 1, 2, 4, 8, 15]),
-)
-streams = st.lists(st.sampled_from(PIECES) | st.binary(max_size=9) | status_lines).map(b"".join)
-every_protocol = pytest.mark.parametrize("name", protocol_names())
-
-
-def new(name):
-    return protocol_type(name)(settings_type(name)(protocol=name, port="none"))
-
-
-@every_protocol
-@settings(derandomize=True, deadline=None, database=None)
-@given(stream=streams, size=st.integers(1, 30))
-def test_any_chunking_reads_alike_and_garbage_is_recovered_from(name, stream, size):
-    whole, cut = new(name), new(name)
-    pieces = [cut.feed(stream[at : at + size]) for at in range(0, len(stream), size)]
-    assert [r for piece in pieces for r in piece.readings] == whole.feed(stream).readings
-    frame, kind = GOOD_FRAME[name]
-    assert type(cut.feed(b"\r\n" + frame).readings[-1]).__name__ == kind
-
-
-@every_protocol
-def test_endless_babble_is_held_in_bounded_memory(name):
-    protocol = new(name)
-    for _ in range(200):
-        protocol.feed(b"1" * 4096)
-    assert len(pickle.dumps(protocol)) < 2000
-    assert [r.reason for r in protocol.feed(b"\n").readings] == ["too long"]
+from drivers.registry import UnknownProtocol
 
 
 def test_only_the_protocol_asked_for_is_imported():
@@ -69,6 +33,16 @@ def test_an_unknown_protocol_names_the_nearest():
     [
         ({"buad": 9600}, "unknown field `buad`"),
         ({"silence_seconds": 3}, "unknown field `silence_seconds`"),
+        ({"role": "spare"}, "role"),
+        ({"place": "seat 3"}, "place is 'seat 3'; write seat:N"),
+        ({"places": {"A": "left"}}, "places: A is 'left'"),
+        ({"places": {"AB": "player"}}, "not one letter"),
+        ({"layout": "ssss"}, "layout is 'ssss'"),
+        ({"prefix": "\t"}, "would end the scan"),
+        ({"suffix": "0"}, "part of a card's code"),
+        ({"port": "usb://5e0"}, "write usb://VENDOR:PRODUCT"),
+        ({"port": "usb://05e0:1200?sn=1"}, "write usb://VENDOR:PRODUCT"),
+        ({"protocol": "hid-pos"}, "write usb://VENDOR:PRODUCT"),
         ({"baud": 0}, "baud is 0; give"),
         ({"port": " "}, "port is ' '; give"),
         ({"port": "tcp://box:4001"}, "port starts with tcp://.*socket://"),
@@ -81,3 +55,24 @@ def test_a_bad_setting_is_named(table, message):
     table = {"protocol": "barcode-line", "port": "/dev/ttyUSB0"} | table
     with pytest.raises(msgspec.ValidationError, match=message):
         msgspec.convert(table, settings_type(table["protocol"]))
+
+
+def test_the_driver_in_the_docs_works_from_another_package(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/devices.md").read_text()
+    source, project = re.findall(r"```\w+\n(.*?)```", page.split("## Adding a")[1], re.DOTALL)[:2]
+    ((group, entries),) = tomllib.loads(project)["project"]["entry-points"].items()
+    ((name, target),) = entries.items()
+    (tmp_path / f"{target.split(':')[0]}.py").write_text(source)
+    installed = tmp_path / "acme-1.0.dist-info"
+    installed.mkdir()
+    (installed / "METADATA").write_text("Name: acme\nVersion: 1.0\n")
+    (installed / "entry_points.txt").write_text(f"[{group}]\n{name} = {target}\n")
+    (tmp_path / "cards.bin").write_bytes(b"CARD KH\rCARD ZZ\r")
+    run = partial(
+        subprocess.check_output, env=os.environ | {"PYTHONPATH": str(tmp_path)}, text=True
+    )
+    studio = Path(sys.executable).with_name("studio")
+    lines = run([studio, "decode", "--protocol", name, tmp_path / "cards.bin"]).splitlines()
+    assert [json.loads(line).get("card") for line in lines] == ["KH", None]
+    suite = Path(__file__).with_name("test_conformance.py")
+    assert " passed" in run([sys.executable, "-m", "pytest", "-q", suite, "-k", name])
