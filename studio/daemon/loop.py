@@ -19,6 +19,7 @@ from studio.daemon.rig import Rig
 from studio.engine import Engine
 from studio.mqtt.uplink import Uplink, UplinkMessage
 from studio.panel.errand import Errand
+from studio.panel.office.bench import Bench, BenchErrand
 from studio.panel.picture import Picture
 from studio.panel.server import Panel
 from studio.panel.taps import BadTap, Tap
@@ -45,6 +46,7 @@ class Attest(Struct, frozen=True):
 
     why: str
     tap: Tap | None = None
+    by: str | None = None
 
 
 class _Digested(Struct, frozen=True):
@@ -67,6 +69,7 @@ class Daemon:
         self._desk = Desk(roster, engine.journal)
         self._panel = Panel(listener, roster, lambda: self._picture, self.post)
         self._rig = Rig(config.devices, engine, self._desk, self._clock, self._submit, self.post)
+        self._bench = Bench(config, engine, self._rig.devices, self._submit)
         self._digester = ThreadPoolExecutor(1, "digest")
         self._running = False
         self._could_open = False
@@ -97,7 +100,7 @@ class Daemon:
             self._uplink.stop(_DRAIN_SECONDS)
 
     def _start(self) -> None:
-        self._configure("start", self._software)
+        self._configure(Attest("start"), self._software)
         self._day = self._day or self._engine.table.day
         for alarm in self._engine.table.alarms:
             # Whatever raised these has forgotten them, and raises them again if they still hold.
@@ -160,9 +163,11 @@ class Daemon:
     def _handle(self, message: _Message) -> None:
         match message:
             case Arrival() | LinkUp() | LinkDown():
-                self._rig.handle(message)
+                self._rig.handle(self._bench.hear(message))
             case UplinkMessage():
                 self._intake.handle(message)
+            case BenchErrand():
+                message.run_at(self._bench)
             case Errand():
                 message.run(self._engine)
             case Tap():
@@ -183,7 +188,7 @@ class Daemon:
         self._refresh_roster()
         action = self._desk.identify(tap, self._engine.table)
         if isinstance(action, inp.Action) and action.name == ATTEST:
-            self.post(Attest("demand", tap))
+            self.post(Attest("demand", tap, action.by.id))
         else:
             self._answer(tap, self._submit(action, once=_once(tap)))
 
@@ -191,12 +196,13 @@ class Daemon:
         self._show()  # whoever has the answer sees its effect in the next view
         tap.answer.set_result(refusal)
 
-    def _configure(self, why: str, digest: str, once: str | None = None) -> str | None:
+    def _configure(self, request: Attest, digest: str) -> str | None:
         rules, key = msgspec.to_builtins(self._config.rules), self._engine.journal.public_key
-        return self._submit(inp.Configure(why, rules, digest, key), once=once)
+        once = _once(request.tap) if request.tap else None
+        return self._submit(inp.Configure(request.why, rules, digest, key, request.by), once=once)
 
     def _attest(self, request: Attest, digest: str) -> None:
-        refusal = self._configure(request.why, digest, _once(request.tap) if request.tap else None)
+        refusal = self._configure(request, digest)
         self._submit(inp.Alarm(SOFTWARE_CHANGED, digest != self._software))
         if request.tap:
             self._answer(request.tap, refusal)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from studio.journal.journal import open_journal
 from tests.support.broker import Peer, wait_until
 from tests.support.demo import Demo, journaled, of_type
 
@@ -54,7 +55,7 @@ def test_however_it_is_stopped_nothing_is_left_running(stop, tmp_path):
 )
 def test_a_round_cut_off_by_kill_9_is_taken_up(game, moment, tmp_path):
     options = ("--game", game, "--data-dir", tmp_path / "data")
-    with Demo(tmp_path, *options, "--speed", 8) as killed:
+    with Demo(tmp_path, *options, "--speed", 15) as killed:
         killed.wait_for(moment, count=2)
         children = killed.children()
     wait_until(lambda: not any(map(is_running, children)))
@@ -98,12 +99,12 @@ def test_it_waits_for_a_broker_that_is_down_and_outlasts_a_restart(broker, tmp_p
 
 def test_a_directory_of_another_game_is_refused(tmp_path):
     options = ("--rounds", 0, "--data-dir", tmp_path / "data")
-    with Demo(tmp_path, "--game", "roulette", *options) as first:
-        first.finish()
-    before = journaled(tmp_path / "data")
+    with open_journal(tmp_path / "data", "demo", "roulette", "any software"):
+        pass
     with Demo(tmp_path, "--game", "baccarat", *options) as second:
         assert "belongs to the roulette table" in second.finish(2).err
-    assert journaled(tmp_path / "data") == before
+    assert journaled(tmp_path / "data") == []
+    assert not (tmp_path / "data" / "staff").exists()
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,48 @@
+// A round's cards or pocket, with what each bet pays.
+import { card, pocket } from "../base/cards.js";
+import { el } from "../base/dom.js";
+import { capital, placeName, t } from "../base/words.js";
+
+export function handName({ to, hand }) {
+  const name = capital(placeName(to));
+  return hand > 1 ? t("office.split-hand", { name, hand }) : name;
+}
+
+function settled(result, { to, hand }) {
+  const box = result?.seats?.find(({ seat }) => to === `seat:${seat}`);
+  return box ? (box.hands?.[hand - 1] ?? box) : result?.[to];
+}
+
+function pays(odds = {}) {
+  return el(".pays", Object.entries(odds).map(([bet, net]) => {
+    const [kind, which] = bet.split(":");
+    const signed = Number(net) > 0 ? `+${net}` : net.replace("-", "−");
+    return el("span", { "data-bet": bet }, t(`office.bet.${kind}`), which && ` ${which}`, el("b", signed));
+  }));
+}
+
+export function headline(result) {
+  if ("pocket" in result) return [pocket(result.pocket), t(`office.colour.${result.colour}`)];
+  if (result.winner) {
+    return `${t(`office.winner.${result.winner}`)}, ${result.player.total}–${result.banker.total}`;
+  }
+  const { total, rank } = result.dealer;
+  const has = total ?? t(`office.rank.${rank}`).toLowerCase();
+  return t("office.dealer-has", { has, count: result.seats.length });
+}
+
+export function felt({ hands, pocket: number, result }) {
+  const drawHand = (hand) => {
+    const { outcome, pays: odds } = settled(result, hand) ?? {};
+    const worth = [hand.total, hand.rank && t(`office.rank.${hand.rank}`), outcome && t(`office.outcome.${outcome}`)];
+    return el(".hand", { "data-to": hand.to },
+      el("h4", handName(hand), el("span", worth.filter((part) => part != null).join(" · "))),
+      el(".cards", hand.cards.map(card)),
+      odds && pays(odds));
+  };
+  return el(".cloth",
+    result ? el("p.headline", headline(result)) : number != null && el("p.headline", pocket(number)),
+    hands.length > 0 && el(".hands", hands.map(drawHand)),
+    result?.pays && pays(result.pays),
+    !hands.length && number == null && el("p", t("office.nothing-dealt")));
+}

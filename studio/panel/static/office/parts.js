@@ -1,0 +1,29 @@
+// Small things that the pages share.
+import { el } from "../base/dom.js";
+import { icon } from "../base/icons.js";
+import { latest } from "../base/live.js";
+import { t } from "../base/words.js";
+
+export const empty = (text) => el("p.empty", text);
+export const box = (title, ...children) => el("section.box", title && el("h3", title), children);
+export const stat = (label, value) => el(".stat", el("b", String(value)), el("small", label));
+
+export const verdict = (good, text) =>
+  el("span.tag", { class: good ? "good" : "bad" }, icon(good ? "check" : "warning"), text);
+
+// On the screen's own clock, with the date unless it is today's.
+export function when(time) {
+  const date = new Date(time);
+  const today = date.toDateString() === new Date().toDateString();
+  const day = today ? {} : { day: "numeric", month: "short" };
+  const clock = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" };
+  return date.toLocaleString(document.documentElement.lang, { ...day, ...clock });
+}
+
+export const nameOf = (id) => latest().staff.find((person) => person.id === id)?.name ?? id ?? "";
+export const isOffered = (action) => latest().actions.some((way) => way.action === action);
+export const reasons = () => latest().reasons.ruling.map((reason) => [reason, t(`reason.${reason}`)]);
+export const alarmName = ({ reason, device }) => t(`alarm.${reason}`, { device });
+
+export const rows = (lines) =>
+  el("table.rows", el("tbody", lines.map((cells) => el("tr", cells.map((cell) => el("td", cell))))));
