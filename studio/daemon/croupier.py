@@ -50,6 +50,7 @@ class Croupier:
         played = before and wheel and before.spin != wheel.spin
         if played or table.mode != self._mode:
             self._tries.clear()
+            self._sent_at.pop("self-test", None)
             self.stuck = False
         if before and wheel != before:
             self._sent_at.clear()

@@ -1,0 +1,36 @@
+"""A running table with a device of one's choice, and a protocol fed with no daemon."""
+
+import json
+
+from msgspec.structs import replace
+
+from drivers.config import settings_type
+from drivers.registry import protocol_type
+from tests.support.daemon import RunningTable
+
+BREAK = None
+
+
+def wired_table(directory, broker, game, device, **rules):
+    """`device` is the keys of its `[devices.NAME]` table. The table is still to be entered."""
+    table = RunningTable(directory, broker, game, **rules)
+    name = "wheel" if game == "roulette" else "shoe"
+    keys = [f"{key} = {json.dumps(value)}" for key, value in {"port": "port", **device}.items()]
+    head = table.config.read_text().partition("[devices.")[0]
+    table.config.write_text("\n".join([f"{head}[devices.{name}]", *keys]))
+    return table
+
+
+def reasons(table, kind):
+    """Of every such event so far."""
+    table.assert_unbroken_chain()
+    return [event["data"]["reason"] for event in table.events(kind)]
+
+
+def read(name, *frames):
+    """The readings, less their raw bytes. Text is sent as a line, and `BREAK` breaks the link."""
+    protocol, readings = protocol_type(name)(settings_type(name)(protocol=name, port="none")), []
+    for frame in frames:
+        data = f"{frame}\r\n".encode() if isinstance(frame, str) else frame
+        readings += protocol.link_broke() if data is BREAK else protocol.feed(data).readings
+    return [replace(reading, raw=b"") for reading in readings]
