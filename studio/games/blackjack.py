@@ -39,6 +39,7 @@ class BlackjackRules(CardRules, frozen=True, kw_only=True):
     dealer_hits_soft_17: bool = False
     blackjack_pays: Decimal = Decimal("1.5")
     insurance_pays: Decimal = Decimal(2)
+    smallest_chip: Decimal = Decimal(1)
     double_on: Literal["any", "9-11", "10-11"] = "any"
     double_after_split: bool = True
     split_aces_one_card: bool = True
@@ -50,6 +51,7 @@ class BlackjackRules(CardRules, frozen=True, kw_only=True):
         super().__post_init__()
         self.require(self.blackjack_pays >= Decimal("1.5"), "blackjack_pays must be 1.5 or more")
         self.require(self.insurance_pays >= 2, "insurance_pays must be 2 or more")
+        self.require(self.smallest_chip > 0, "smallest_chip must be above 0")
         self.require(self.require_server, "require_server must be true: seats bet on a server")
 
 

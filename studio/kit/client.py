@@ -1,0 +1,227 @@
+"""A game server's connection to one table."""
+
+import contextlib
+import queue
+import time
+import uuid
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+import msgspec
+from msgspec import Struct
+
+from studio.kit.sequencer import Event, Position, Sequencer
+from studio.mqtt.connection import Connected, Connection, Disconnected, Message, Received
+from studio.mqtt.settings import MqttSettings
+from studio.mqtt.topics import Topics
+
+_HEARTBEAT_SECONDS = 1.0
+_RETRY_SECONDS = 1.0
+_GIVE_UP_SECONDS = 60.0
+# `state` and `events` are separate topics, and a broker need not keep them in step.
+_GAP_SECONDS = 0.2
+_TRY_AGAIN = "storage-failed"
+
+
+class Box(Struct, frozen=True):
+    """A Three Card Poker seat's own cards. Show them to its player alone."""
+
+    round: str
+    seat: int
+    cards: list[str]
+    salts: list[str]
+
+
+class Reply(Struct, frozen=True):
+    """With several servers, a "stale" error only means that another was first."""
+
+    id: str | None
+    ok: bool
+    error: str | None = None
+
+
+class _Pending(Struct):
+    payload: bytes
+    give_up_at: float
+    send_at: float = 0.0
+
+
+class TableClient:
+    """Iterate over it, or call `poll`, from one thread. Heartbeats go out only while you do.
+
+    `after` is where to resume: a stored Position or `seq`, 0 for the whole journal, or None for
+    the present. `sender` must differ between servers that run at the same time.
+    """
+
+    def __init__(
+        self,
+        brokers: str | MqttSettings,
+        table_id: str,
+        *,
+        sender: str,
+        public_key: str,
+        after: Position | int | None = None,
+        heartbeat_seconds: float = _HEARTBEAT_SECONDS,
+    ) -> None:
+        self.state: dict[str, Any] | None = None
+        self._table_id, self._sender, self._public_key = table_id, sender, public_key
+        self._after, self._heartbeat_seconds = after, heartbeat_seconds
+        Sequencer(table_id, public_key, Position(1, 0))  # a bad key should fail now, not later
+        self._sequencer: Sequencer | None = None
+        self._early: deque[bytes] = deque(maxlen=1000)
+        self._topics = topics = Topics(table_id)
+        self._inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()
+        self._news: deque[Box | Reply] = deque()
+        self._pending: dict[str, _Pending] = {}
+        self._boxes_had: deque[tuple[str, int]] = deque(maxlen=64)
+        self._boxes_owed: set[tuple[str, int]] = set()
+        self._connected = False
+        self._heartbeat_at = 0.0
+        self._resend_at: float | None = None
+        self._connection = Connection(
+            MqttSettings([brokers]) if isinstance(brokers, str) else brokers,
+            f"studio-server-{table_id}-{sender}",
+            self._inbox.put,
+            subscriptions=[
+                topics.events,
+                topics.resent(sender),
+                topics.private,
+                topics.replies,
+                topics.state,
+            ],
+        )
+
+    def __enter__(self) -> Self:
+        self._connection.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._connection.stop()
+
+    def __iter__(self) -> Iterator[Event | Box | Reply]:
+        while True:
+            if (item := self.poll(1.0)) is not None:
+                yield item
+
+    @property
+    def caught_up(self) -> bool:
+        return self._connected and self._sequencer is not None and not self._sequencer.has_gap
+
+    def lock(self, round_id: str, seats: Iterable[int] = (), ref: str | None = None) -> str:
+        """Like `decide`, it is repeated until it is answered, and returns the Reply's id."""
+        return self._command("lock", round=round_id, seats=list(seats), ref=ref)
+
+    def decide(self, asked: int, action: str, ref: str | None = None) -> str:
+        return self._command("decision", asked=asked, action=action, ref=ref)
+
+    def poll(self, timeout: float) -> Event | Box | Reply | None:
+        """The next item, or None after `timeout` seconds. Raises ChainBroken."""
+        deadline = time.monotonic() + timeout
+        while True:
+            while not self._inbox.empty():
+                self._handle(self._inbox.get())
+            now = time.monotonic()
+            wake = self._send_what_is_due(now)
+            if (item := self._next_item()) is not None or now >= deadline:
+                return item
+            with contextlib.suppress(queue.Empty):
+                self._handle(self._inbox.get(timeout=max(0.0, min(wake, deadline) - now)))
+
+    def _next_item(self) -> Event | Box | Reply | None:
+        event = self._sequencer.take() if self._sequencer else None
+        if event is None:
+            return self._news.popleft() if self._news else None
+        if self._resend_at is not None:  # the answer to a resend is still coming in
+            self._resend_at = max(self._resend_at, time.monotonic() + _GAP_SECONDS)
+        if event.type == "round.opened":
+            self._boxes_owed.clear()
+        elif event.type == "box.sent" and event.round:
+            self._boxes_owed |= {(event.round, event.data["seat"])}.difference(self._boxes_had)
+        return event
+
+    def _command(self, kind: str, **fields: Any) -> str:
+        command_id = uuid.uuid4().hex
+        now = time.monotonic()
+        self._pending[command_id] = _Pending(
+            self._encode(kind, id=command_id, **fields), now + _GIVE_UP_SECONDS
+        )
+        self._send_what_is_due(now)
+        return command_id
+
+    def _encode(self, kind: str, **fields: Any) -> bytes:
+        return msgspec.json.encode({"type": kind, "sender": self._sender, **fields})
+
+    def _publish(self, payload: bytes) -> None:
+        self._connection.publish(self._topics.commands, payload)
+
+    def _send_what_is_due(self, now: float) -> float:
+        """Returns when something will next be due."""
+        if now >= self._heartbeat_at:
+            self._heartbeat_at = now + self._heartbeat_seconds
+            if self.caught_up:  # a server that is behind must not let players time out
+                self._publish(self._encode("heartbeat"))
+        for command_id, pending in list(self._pending.items()):
+            if now >= pending.give_up_at:
+                del self._pending[command_id]
+                self._news.append(Reply(command_id, False, "unanswered: the table was not reached"))
+            elif now >= pending.send_at:
+                pending.send_at = now + _RETRY_SECONDS
+                self._publish(pending.payload)
+        self._fill_gaps(now)
+        times = (self._heartbeat_at, self._resend_at, *(p.send_at for p in self._pending.values()))
+        return min(at for at in times if at is not None)
+
+    def _fill_gaps(self, now: float) -> None:
+        if not (self._sequencer and self._sequencer.has_gap) and not self._boxes_owed:
+            self._resend_at = None
+        elif self._resend_at is None:
+            self._resend_at = now + _GAP_SECONDS
+        elif now >= self._resend_at:
+            self._resend_at = now + _RETRY_SECONDS
+            if missing := self._sequencer and self._sequencer.missing:
+                wanted: dict[str, Any] = {"from": missing[0], "to": missing[1]}
+            else:
+                wanted = {"private": True, "round": min(self._boxes_owed)[0]}
+            self._publish(self._encode("resend", id=uuid.uuid4().hex, **wanted))
+
+    def _handle(self, message: Message) -> None:
+        topics = self._topics
+        if isinstance(message, Connected | Disconnected):
+            self._connected = isinstance(message, Connected)
+            self._heartbeat_at = 0.0
+        if not isinstance(message, Received):
+            return
+        if message.topic in (topics.events, topics.resent(self._sender)):
+            (self._sequencer.add if self._sequencer else self._early.append)(message.payload)
+            return
+        with contextlib.suppress(ValueError, RecursionError):
+            if message.topic == topics.state:
+                at = msgspec.json.decode(message.payload, type=Position)
+                self.state = msgspec.json.decode(message.payload)
+                self._news_of_state(at)
+            elif message.topic == topics.replies:
+                self._take_reply(msgspec.json.decode(message.payload, type=Reply))
+            elif message.topic == topics.private:
+                self._take_box(msgspec.json.decode(message.payload, type=Box))
+
+    def _news_of_state(self, at: Position) -> None:
+        if self._sequencer is None:
+            after = at if self._after is None else self._after
+            after = Position(at.epoch, after) if isinstance(after, int) else after
+            self._sequencer = Sequencer(self._table_id, self._public_key, after)
+            self._heartbeat_at = 0.0
+            while self._early:
+                self._sequencer.add(self._early.popleft())
+        self._sequencer.hear_of(at.epoch, at.seq)
+
+    def _take_reply(self, reply: Reply) -> None:
+        if reply.id in self._pending and reply.error != _TRY_AGAIN:
+            del self._pending[reply.id]
+            self._news.append(reply)
+
+    def _take_box(self, box: Box) -> None:
+        self._boxes_owed.discard((box.round, box.seat))
+        if (box.round, box.seat) not in self._boxes_had:
+            self._boxes_had.append((box.round, box.seat))
+            self._news.append(box)

@@ -1,0 +1,119 @@
+"""Puts a table's events in order, once each, and checks their chain. It does no I/O."""
+
+import hashlib
+from typing import Any
+
+import msgspec
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from msgspec import Struct
+
+_FIRST_PREV = "0" * 64
+_SIGNED = ("round.result", "round.corrected", "round.voided")
+# Events further ahead are let go, and fetched again when their turn comes.
+_MOST_AHEAD = 5000
+
+
+class ChainBroken(Exception):
+    """The stream is not the table's own record. Stop paying, and call a person."""
+
+
+class Position(Struct, frozen=True):
+    """The last event that was dealt with. Store it with its effects, and resume from it."""
+
+    epoch: int
+    seq: int
+    hash: str | None = None
+
+
+class Event(Struct, frozen=True, kw_only=True):
+    table: str
+    epoch: int
+    seq: int
+    time: str
+    type: str
+    prev: str
+    data: dict[str, Any]
+    round: str | None = None
+    test: bool = False
+    payload: bytes = b""
+
+    @property
+    def position(self) -> Position:
+        return Position(self.epoch, self.seq, hashlib.sha256(self.payload).hexdigest())
+
+
+class Sequencer:
+    """A result, correction or void is given out only once its signature has been checked."""
+
+    def __init__(self, table_id: str, public_key: str, after: Position) -> None:
+        self._table_id = table_id
+        self._key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(public_key))
+        self.position = after if after.seq else Position(after.epoch, 0, _FIRST_PREV)
+        self._newest = after.seq
+        self._ahead: dict[int, Event] = {}
+
+    @property
+    def has_gap(self) -> bool:
+        return self._newest - self.position.seq > len(self._ahead)
+
+    @property
+    def missing(self) -> tuple[int, int] | None:
+        """The first run of events that the table is known to have, and we have not."""
+        first = self.position.seq + 1
+        while first in self._ahead:
+            first += 1
+        later = min((seq for seq in self._ahead if seq > first), default=self._newest + 1)
+        last = min(later - 1, self.position.seq + _MOST_AHEAD)
+        return (first, last) if first <= last else None
+
+    def hear_of(self, epoch: int, seq: int) -> None:
+        """The table has got this far, as its `state` says. So a lost last event is noticed."""
+        if epoch > self.position.epoch:  # restored with events missing: a new chain has begun
+            self.position, self._newest = Position(epoch, 0, _FIRST_PREV), 0
+            self._ahead.clear()
+        if epoch == self.position.epoch:
+            self._newest = max(self._newest, seq)
+
+    def add(self, payload: bytes) -> None:
+        """Bytes that are no event of this table are passed over; the gap will be filled."""
+        try:
+            event = msgspec.structs.replace(
+                msgspec.json.decode(payload, type=Event), payload=payload
+            )
+        except (ValueError, RecursionError):
+            return
+        if event.table != self._table_id:
+            return
+        self.hear_of(event.epoch, event.seq + (event.type in _SIGNED))
+        position = self.position
+        if event.epoch != position.epoch:
+            return
+        if event.seq == position.seq and position.hash not in (None, event.position.hash):
+            raise ChainBroken(f"event {event.seq} came again with other contents")
+        if position.seq < event.seq <= position.seq + _MOST_AHEAD:
+            self._ahead.setdefault(event.seq, event)
+
+    def take(self) -> Event | None:
+        """The next event, if it has come. Raises ChainBroken, and goes on raising it."""
+        event = self._ahead.get(self.position.seq + 1)
+        if event is None:
+            return None
+        self._check(event, self.position.hash)
+        if event.type in _SIGNED:
+            if (signature := self._ahead.get(event.seq + 1)) is None:
+                return None
+            if signature.type != "chain.signed":
+                raise ChainBroken(f"event {event.seq}, a {event.type}, is not signed")
+            self._check(signature, event.position.hash)
+        self.position = self._ahead.pop(event.seq).position
+        return event
+
+    def _check(self, event: Event, prev: str | None) -> None:
+        if prev not in (None, event.prev):
+            raise ChainBroken(f"event {event.seq} does not carry the hash of the one before it")
+        if event.type == "chain.signed":
+            try:
+                self._key.verify(bytes.fromhex(event.data["signature"]), event.prev.encode())
+            except (InvalidSignature, KeyError, TypeError, ValueError):
+                raise ChainBroken(f"event {event.seq} is not signed by the table's key") from None
