@@ -82,7 +82,7 @@ def _named_places(device: DeviceSettings) -> list[str]:
 
 def _check_badges(devices: Devices, data_dir: Path) -> None:
     """The four-digit codes are refused as badges already. No message quotes a badge."""
-    maps = {n: d.codes for n, d in devices.items() if isinstance(d, ScannerSettings) and d.codes}
+    maps = {name: codes for name, d in devices.items() if (codes := getattr(d, "codes", None))}
     if not maps:
         return
     roster = Roster(data_dir)
