@@ -15,6 +15,7 @@ from drivers.card_sheet import MAX_SHEET_BYTES, parse_card_sheet
 from drivers.config import DeviceSettings
 from drivers.registry import protocol_names, protocol_type
 from drivers.urls.protocol_replay import Replay, is_replay
+from drivers.vision.camera.settings import CameraSettings
 from studio.config_sources import check_sources
 from studio.files import UnreadableFile, read_text
 from studio.games import all_games
@@ -125,6 +126,10 @@ def _config(sections: dict[str, _Values], directory: Path, card_maps: bool) -> C
         panel.tls()
     devices = _devices(sections["devices"], reads, directory, card_maps)
     check_sources(devices, all_games()[game](rules), directory / table.data_dir)
+    for name, device in devices.items():
+        if isinstance(device, CameraSettings):
+            with _blaming(f"[devices.{name}]"):
+                devices[name] = device.for_table(directory / table.data_dir)
     return Config(
         table_id=table.id,
         game=game,

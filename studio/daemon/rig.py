@@ -8,6 +8,10 @@ from msgspec.structs import replace
 from drivers import readings as read
 from drivers.config import AutomaticSettings, DeviceSettings
 from drivers.device import Arrival, DeviceMessage, LinkDown, LinkUp, Post, open_device
+from drivers.scans import may_spell_badge
+from drivers.vision.camera.device import Camera
+from drivers.vision.camera.messages import ModelInUse
+from studio.daemon.cameras import truth_of
 from studio.daemon.clock import TableClock
 from studio.daemon.croupier import Croupier
 from studio.daemon.desk import Desk
@@ -20,7 +24,6 @@ from studio.table import inputs as inp
 log = logging.getLogger(__name__)
 
 WHEEL_STUCK = "wheel-stuck"
-_SHORTEST_BADGE = 10
 _MOST_UNACKNOWLEDGED = 2000
 
 
@@ -36,6 +39,8 @@ class Rig:
     ) -> None:
         self._engine, self._desk, self._clock, self._submit = engine, desk, clock, submit
         self.devices = {name: open_device(name, each, post) for name, each in settings.items()}
+        self.cameras = {n: each for n, each in self.devices.items() if isinstance(each, Camera)}
+        self._compared = engine.table.round.id if engine.table.round else None
         self.health = {name: DeviceHealth(each.protocol) for name, each in settings.items()}
         self.unheard = set(settings)
         roles = {name: Source(each.role, each.public_view) for name, each in settings.items()}
@@ -62,7 +67,9 @@ class Rig:
                 refused = any(answer not in (None, STORAGE_FAILED) for answer in answers)
                 if len(self._unacknowledged) < _MOST_UNACKNOWLEDGED:
                     self._unacknowledged.append((message, refused))
-            case LinkUp(device):
+            case LinkUp(device, _, dropped):
+                if dropped:
+                    self._submit(inp.Flood(device, dropped))
                 self._take_link(device, None)
             case LinkDown(device, _, reason):
                 self._take_link(device, reason)
@@ -70,6 +77,8 @@ class Rig:
     def tend(self) -> None:
         """After every turn of the loop. Nothing is acknowledged or ordered while writes fail."""
         self.sources.expire(self._clock.now)
+        if self.cameras:
+            self._tend_cameras()
         if self._engine.write_error:
             return
         for arrival, refused in self._unacknowledged:
@@ -82,7 +91,20 @@ class Rig:
             if croupier.stuck != was_stuck:
                 self._submit(inp.Alarm(WHEEL_STUCK, croupier.stuck, name))
 
+    def _tend_cameras(self) -> None:
+        latest = self._engine.table.round
+        if latest and latest.ending == "result" and latest.id != self._compared:
+            self._compared, since = latest.id, self._clock.monotonic(latest.shut_at)
+            if truth := truth_of(latest, since, self.cameras):
+                for camera in self.cameras.values():
+                    camera.compare(truth)
+        for name, camera in self.cameras.items():
+            if (agreement := camera.counters.agreement) != self.health[name].agreement:
+                self.health = self.health | {name: replace(self.health[name], agreement=agreement)}
+
     def _take(self, device: str, reading: read.Reading, at: int) -> str | None:
+        if isinstance(reading, ModelInUse):
+            return self._submit(inp.Model(device, reading.sha256, reading.by))
         raw: bytes | None = reading.raw
         if isinstance(reading, read.UnknownCode):
             for news in self._desk.roster_news():
@@ -90,9 +112,7 @@ class Rig:
             if self._desk.take_badge(reading.code):
                 self._submit(inp.BadScan(device, "badge"))
                 return None
-            if len(reading.code) >= _SHORTEST_BADGE:  # it may be a badge that works elsewhere
-                raw = None
-        elif isinstance(reading, read.Garbled) and self._desk.holds_badge(reading.raw):
+        if self._engine.table.deals_cards and may_spell_badge(reading):
             raw = None
         if reading.picture:
             self._submit(inp.Picture(device, reading.picture))

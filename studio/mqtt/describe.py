@@ -203,6 +203,10 @@ _SENTENCES: dict[str, Callable[[Data], str]] = {
     "server.heard": lambda d: "A game server is heard",
     "device.lost": lambda d: f"DEVICE LOST: {d['device']} ({d['reason']})",
     "device.back": lambda d: f"Device {d['device']} is back after {d['blind_seconds']:.0f} s",
+    "model.in_use": lambda d: (
+        f"Camera {d['source']} reads with model {d['sha256'][:12]}"
+        + (f", chosen by {d['by']}" if d.get("by") else "")
+    ),
     "staff.changed": lambda d: f"The staff list is now: {', '.join(d['roles']) or 'empty'}",
     "dealer.arrived": lambda d: f"{d['dealer']['name']} signs in",
     "dealer.changed": lambda d: (

@@ -3,8 +3,9 @@
 import threading
 import time
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
+from drivers.vision.camera.messages import Agreement
 from studio.engine import STORAGE_FAILED
 from studio.games.game import Json
 from studio.table.actions import NEEDS_SECOND, REASONS
@@ -19,6 +20,7 @@ class DeviceHealth(Struct, frozen=True):
     protocol: str
     online: bool = False
     fault: str | None = None
+    agreement: Agreement | UnsetType = UNSET  # a camera's
 
 
 class Badge:

@@ -67,6 +67,8 @@ def _take(draft: Draft, input_: inp.Input) -> None:
             scans.take_sensed(draft, input_)
         case inp.Picture(source, sha256):
             draft.emit(ev.PictureKept(source, sha256))
+        case inp.Model(source, sha256, by):
+            draft.emit(ev.ModelInUse(source, sha256, by))
         case inp.BadScan(source, "unsure") if not draft.table.deals_cards:
             wheel.take_unsure(draft, source)
         case inp.CutCardScan(source):

@@ -149,6 +149,14 @@ class PictureKept(Event, frozen=True, tag="picture.kept"):
     sha256: str
 
 
+class ModelInUse(Event, frozen=True, tag="model.in_use"):
+    """A camera reads cards with this model from now on. `by` last adapted or reset it."""
+
+    source: str
+    sha256: str
+    by: str | None = None
+
+
 class Witnessed(Event, frozen=True, tag="reading.witnessed"):
     """A second source agrees with the cards, or the landing, recorded by these events."""
 

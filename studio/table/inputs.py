@@ -81,6 +81,11 @@ class Picture(FromDevice, frozen=True):
     sha256: str
 
 
+class Model(FromDevice, frozen=True):
+    sha256: str
+    by: str | None = None
+
+
 class Scan(FromDevice, frozen=True):
     """`at` is when it reached the link. `distinct` says that it cannot be a bounce.
 

@@ -1,0 +1,40 @@
+"""What the child process asks of either kind of camera."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+from drivers.readings import Reading
+from drivers.vision.camera.agreement import Tally
+from drivers.vision.camera.feed import Frame
+from drivers.vision.camera.messages import Mark, ModelInUse, Truth
+
+Keep = Callable[[], str]
+"""Writes the frame in hand to disk, and returns its SHA-256."""
+
+
+class Eye(ABC):
+    """One thread calls its methods. Another reads its attributes."""
+
+    def __init__(self, tally: Tally) -> None:
+        self.tally = tally
+        self.obstacle: str | None = None  # why it cannot serve the table, however good the picture
+        self.model: ModelInUse | None = None
+        self.marks: tuple[Mark, ...] = ()
+        self.inferences = 0
+
+    def refresh(self) -> None:  # noqa: B027
+        """Takes up whatever a technician has changed on disk."""
+
+    def calibrate(self, calibration: dict[str, Any] | None) -> None:
+        raise ValueError("this camera has no calibration")
+
+    @abstractmethod
+    def start_afresh(self) -> None:
+        """The link has gone down or come up, so anything may have happened unseen."""
+
+    @abstractmethod
+    def look(self, frame: Frame, keep: Keep) -> list[Reading]: ...
+
+    @abstractmethod
+    def compare(self, truth: Truth) -> None: ...

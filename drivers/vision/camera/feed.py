@@ -1,0 +1,119 @@
+"""Keeps a camera open, and only its newest frame."""
+
+import os
+import threading
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+
+from drivers.vision.camera.settings import CameraSettings
+from drivers.vision.files import Pixels
+
+_OPEN_MS, _READ_MS = 3000, 1500
+_REOPEN_SECONDS = 0.5
+_MOST_PIXELS = 4096 * 2304
+# Over UDP a lost packet smears the picture. Probing would hold back the first seconds.
+_STREAM_OPTIONS = "rtsp_transport;tcp|analyzeduration;100000|fpsprobesize;0"
+
+
+class Frame(NamedTuple):
+    number: int
+    at: float
+    pixels: Pixels
+
+
+class Feed:
+    """`trouble` says why no frame is coming, where that is known. It never quotes the address."""
+
+    def __init__(self, settings: CameraSettings) -> None:
+        self._settings, self._address = settings, settings.address
+        self._is_stream = "://" in self._address
+        self._is_device = not self._is_stream and (
+            self._address.startswith("/dev/") or Path(self._address).is_char_device()
+        )
+        self.newest: Frame | None = None
+        self.trouble: str | None = None
+        self._arrived = threading.Condition()
+        self._reopening, self._closing = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._run, name="feed", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join()
+
+    def reopen(self) -> None:
+        """A file is left alone, as it would show its cards again."""
+        if self._is_stream or self._is_device:
+            self._reopening.set()
+
+    def after(self, frame: Frame | None, timeout: float) -> Frame | None:
+        """The newest frame, once there is a later one than this."""
+        with self._arrived:
+            arrived = self._arrived.wait_for(lambda: self.newest is not frame, timeout)
+            return self.newest if arrived else None
+
+    def _run(self) -> None:
+        is_file = not (self._is_stream or self._is_device)
+        while not self._closing.is_set():
+            capture = self._open()
+            try:
+                self.trouble = self._drain(capture, is_file) if capture.isOpened() else self._why()
+            except cv2.error:
+                self.trouble = "the picture cannot be decoded"
+            finally:
+                capture.release()
+            if is_file and self.newest:
+                return
+            self._closing.wait(_REOPEN_SECONDS)
+
+    def _open(self) -> cv2.VideoCapture:
+        self._reopening.clear()
+        if self._is_device:
+            capture = cv2.VideoCapture(os.path.realpath(self._address), cv2.CAP_V4L2)
+            # Uncompressed, USB 2 carries only about ten frames of 720p a second.
+            capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+            capture.set(cv2.CAP_PROP_FRAME_WIDTH, self._settings.width)
+            capture.set(cv2.CAP_PROP_FRAME_HEIGHT, self._settings.height)
+            return capture
+        if self._is_stream:
+            os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", _STREAM_OPTIONS)
+        options = {
+            cv2.CAP_PROP_OPEN_TIMEOUT_MSEC: _OPEN_MS,
+            cv2.CAP_PROP_READ_TIMEOUT_MSEC: _READ_MS,
+            cv2.CAP_PROP_N_THREADS: 1,  # each further thread delays the picture by a frame
+        }
+        flat = [each for pair in options.items() for each in pair]
+        return cv2.VideoCapture(self._address, cv2.CAP_FFMPEG, flat)
+
+    def _why(self) -> str:
+        if self._is_stream:
+            return "the stream does not open: check the camera, its address and its password"
+        if not os.access(self._address, os.F_OK):
+            return "no such camera or file"
+        if not os.access(self._address, os.R_OK):
+            return "the camera or file may not be opened by this user"
+        return (
+            "the camera is in use, or is no camera" if self._is_device else "the file is no video"
+        )
+
+    def _drain(self, capture: cv2.VideoCapture, is_file: bool) -> str | None:
+        began = time.monotonic()
+        while not (self._closing.is_set() or self._reopening.is_set()):
+            got, pixels = capture.read()
+            if not got:
+                return "the file has ended" if is_file else "the picture has stopped"
+            if pixels.shape[0] * pixels.shape[1] > _MOST_PIXELS:
+                return "the picture is larger than 4K: lower the camera's resolution"
+            if is_file:
+                due = began + capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+                self._closing.wait(due - time.monotonic())
+            with self._arrived:
+                number = self.newest.number + 1 if self.newest else 1
+                self.newest, self.trouble = Frame(number, time.monotonic(), pixels), None
+                self._arrived.notify_all()
+        return None

@@ -1,0 +1,78 @@
+"""Whether the picture is a live view of the table."""
+
+import zlib
+from collections import deque
+
+import cv2
+import numpy as np
+
+from drivers.vision.files import Pixels
+
+STALLED = "the picture has stopped"
+FROZEN = "the picture is frozen"
+COVERED = "the lens is covered, or the lights are out"
+
+STALL_SECONDS = 1.2
+_COVER_SECONDS = 1.0
+_DARK, _GLARING = 28, 245
+_EDGE, _LEAST_EDGES = 24, 12
+_OTHER_COLOUR, _MOST_OF_IT = 30, 0.6
+
+
+class Liveness:
+    """A still table is not frozen: a sensor's noise makes each of its frames differ."""
+
+    def __init__(self, frozen_seconds: float) -> None:
+        self._frozen_seconds = frozen_seconds
+        self._checksum: int | None = None
+        self._seen_at = self._changed_at = self._clear_at = self._noted_at = -np.inf
+        self._proven = self._hidden = False
+        # What the table has looked like: lately, and when last it was bare.
+        self._lately: deque[Pixels] = deque(maxlen=3)
+        self._bare: list[Pixels] = []
+
+    def see(self, pixels: Pixels, at: float) -> None:
+        checksum = zlib.crc32(np.ascontiguousarray(pixels).data)
+        if at - self._seen_at > STALL_SECONDS:
+            self._proven, self._changed_at = False, at
+            self._clear_at = self._clear_at if self._hidden else at
+        elif checksum != self._checksum:
+            self._proven, self._changed_at = True, at
+        self._checksum, self._seen_at = checksum, at
+        thumb = cv2.resize(pixels, (160, 90), interpolation=cv2.INTER_AREA)
+        self._hidden = self._hides_table(thumb, at)
+        if not self._hidden:
+            self._clear_at = at
+
+    @property
+    def proven(self) -> bool:
+        """Since the last break there have been two different frames, and the newest is clear."""
+        return self._proven and not self._hidden
+
+    def fault(self, now: float) -> str | None:
+        if now - self._seen_at > STALL_SECONDS:
+            return STALLED
+        if self._seen_at - self._clear_at >= _COVER_SECONDS:
+            return COVERED
+        return FROZEN if self._seen_at - self._changed_at >= self._frozen_seconds else None
+
+    def _hides_table(self, thumb: Pixels, at: float) -> bool:
+        """Plain felt has no edges either, so a blank picture must also be unlike the table."""
+        brightest = thumb.max(axis=2)
+        if np.percentile(brightest, 99.5) < _DARK or np.percentile(thumb, 0.5) > _GLARING:
+            return True
+        steps = cv2.morphologyEx(brightest, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+        if np.count_nonzero(steps > _EDGE) < _LEAST_EDGES:
+            # The newest look may be of a cover on its way in.
+            known = [*list(self._lately)[:1], *self._bare]
+            if known and all(_unlike(thumb, look) for look in known):
+                return True
+            self._bare = [thumb]
+        if at - self._noted_at >= 1:
+            self._lately.append(thumb)
+            self._noted_at = at
+        return False
+
+
+def _unlike(one: Pixels, other: Pixels) -> bool:
+    return bool(np.mean(cv2.absdiff(one, other).max(axis=2) > _OTHER_COLOUR) > _MOST_OF_IT)

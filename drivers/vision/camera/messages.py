@@ -1,0 +1,100 @@
+"""What passes between a camera's device and its child process."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from drivers.readings import PocketName, Reading
+from drivers.vision.camera.zones import Point
+
+
+class ModelInUse(Reading, frozen=True, tag="model"):
+    """`by` is the technician who last adapted or reset the model."""
+
+    sha256: str
+    by: str | None = None
+
+
+class Agreement(Struct, frozen=True):
+    """Of the latest cards or spins that another device read too."""
+
+    agreed: int = 0
+    differed: int = 0
+    unread: int = 0
+
+
+class Counters(Struct, frozen=True):
+    """All but `restarts` and `agreement` start again with the child process."""
+
+    frames: int = 0
+    inferences: int = 0
+    accepted: int = 0
+    unsure: int = 0
+    pictures: int = 0
+    restarts: int = 0
+    agreement: Agreement = Agreement()
+
+
+class Mark(Struct, frozen=True):
+    """Something seen, to be drawn over the picture: a card, or a cell of the wheel."""
+
+    label: str
+    sure: bool
+    outline: tuple[Point, ...]
+
+
+class Preview(Struct, frozen=True):
+    jpeg: bytes
+    width: int
+    height: int
+    age_seconds: float
+    marks: tuple[Mark, ...]
+
+
+# To the child
+
+
+class Truth(Struct, frozen=True):
+    """A round's public result, as other devices read it. It began at monotonic time `since`."""
+
+    since: float
+    places: dict[str, tuple[str, ...]] = {}
+    pocket: PocketName | None = None
+
+
+class WantPreview(Struct, frozen=True):
+    id: int
+
+
+class SetCalibration(Struct, frozen=True):
+    """None has the wheel found afresh."""
+
+    id: int
+    calibration: dict[str, Any] | None
+
+
+Request = Truth | WantPreview | SetCalibration
+
+
+# From the child
+
+
+class Pulse(Struct, frozen=True):
+    """Sent at least twice a second, and at once when `fault` changes."""
+
+    fault: str | None
+    counters: Counters
+
+
+class Read(Struct, frozen=True):
+    at: float
+    readings: tuple[Reading, ...]
+
+
+class Answer(Struct, frozen=True):
+    id: int
+    preview: Preview | None = None
+    refusal: str | None = None
+
+
+Report = Pulse | Read | Answer | ModelInUse

@@ -1,0 +1,71 @@
+"""One zone of the picture: whether it lies still, and the cards in it."""
+
+import cv2
+import numpy as np
+from msgspec.structs import replace
+
+from drivers.vision.camera.pixels import Box, cut, grown
+from drivers.vision.camera.sighting import Reader, Sighting
+from drivers.vision.camera.zones import Outline
+from drivers.vision.files import Pixels
+
+_CELLS_ACROSS = 320  # in the whole picture; a cell averages the sensor's noise away
+_CHANGE, _LEAST_CELLS = 22, 4
+_MARGIN = 0.08  # of the picture's height: a card's corners may lie outside its zone
+
+
+class Patch:
+    """`look` is the zone in coarse cells. `readings` are of frames since it last changed."""
+
+    def __init__(self, outline: Outline, shape: tuple[int, ...], reader: Reader) -> None:
+        height, width = shape[:2]
+        self._corners = (np.array(outline) * (width - 1, height - 1)).astype(np.float32)
+        left, top, across, down = cv2.boundingRect(self._corners)
+        self._box = left, top, left + across, top + down
+        self._read_box = grown(self._box, _MARGIN * height)
+        self._cell = cell = max(width / _CELLS_ACROSS, 3)
+        self._cells = max(round(across / cell), 1), max(round(down / cell), 1)
+        inside = np.zeros((down, across), np.uint8)
+        cv2.fillPoly(inside, [np.rint(self._corners - (left, top)).astype(np.int32)], 1)
+        self._inside = cv2.resize(inside, self._cells, interpolation=cv2.INTER_NEAREST) > 0
+        self._reader = reader
+        self._anchor: Pixels | None = None
+        self.look: Pixels = np.empty(0)
+        self.still_since = 0.0
+        self.readings: list[list[Sighting]] = []
+
+    def watch(self, pixels: Pixels, at: float) -> None:
+        """Compares with the first frame of the stillness, so that a slow creep is a change too."""
+        self.look = cv2.resize(cut(pixels, self._box), self._cells, interpolation=cv2.INTER_AREA)
+        if self._anchor is None or not self.resembles(self._anchor):
+            self._anchor, self.still_since, self.readings = self.look, at, []
+
+    def resembles(self, look: Pixels) -> bool:
+        return self.difference(look) < _LEAST_CELLS
+
+    def difference(self, look: Pixels, within: Box | None = None) -> int:
+        """In how many cells the zone now differs from an earlier look."""
+        changed = (cv2.absdiff(self.look, look).max(axis=2) > _CHANGE) & self._inside
+        if within:
+            origin = self._box[:2] * 2
+            left, top, right, bottom = (
+                max(round((edge - zero) / self._cell), 0)
+                for edge, zero in zip(within, origin, strict=True)
+            )
+            changed = changed[top:bottom, left:right]
+        return int(np.count_nonzero(changed))
+
+    def read(self, pixels: Pixels) -> None:
+        """A card belongs to the zone that holds its centre."""
+        left, top = self._read_box[:2]
+        seen = [_moved(each, left, top) for each in self._reader(cut(pixels, self._read_box))]
+        self.readings.append([each for each in seen if self.holds(each)])
+
+    def holds(self, sighting: Sighting) -> bool:
+        return cv2.pointPolygonTest(self._corners, sighting.centre, False) >= 0
+
+
+def _moved(sighting: Sighting, x: int, y: int) -> Sighting:
+    left, top, right, bottom = sighting.box
+    centre = sighting.centre[0] + x, sighting.centre[1] + y
+    return replace(sighting, box=(left + x, top + y, right + x, bottom + y), centre=centre)

@@ -1,0 +1,69 @@
+"""The zones of the places: which cards lie still in each."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from drivers.readings import FeltSeen
+from drivers.vision.camera.eye import Keep
+from drivers.vision.camera.patch import Patch
+from drivers.vision.camera.sighting import Sighting
+from drivers.vision.files import Pixels
+
+_STILL_SECONDS = 0.2
+_AGREEING_FRAMES = 2
+_REPEAT_SECONDS = 0.5
+
+
+class View(NamedTuple):
+    """A place as it was last read."""
+
+    at: float
+    pixels: Pixels
+    seen: list[Sighting]
+
+
+class Places:
+    def __init__(self, patches: dict[str, Patch], reading: Patch | None) -> None:
+        self.patches = patches
+        self.views: dict[str, View] = {}
+        self._zones = [*patches.values(), *([reading] if reading else [])]
+        self._pictured: dict[str, tuple[str, ...]] = {}
+        self._told: dict[str, tuple[str, ...]] = {}
+        self._told_at = 0.0
+
+    def look(self, pixels: Pixels, at: float, keep: Keep, may_read: bool) -> FeltSeen | None:
+        """Reads one zone a frame at most, so that the reading zone never waits long."""
+        for patch in self.patches.values():
+            patch.watch(pixels, at)
+        unread = [
+            name
+            for name, patch in self.patches.items()
+            if at - patch.still_since >= _STILL_SECONDS and len(patch.readings) < _AGREEING_FRAMES
+        ]
+        if unread and may_read:
+            name = min(unread, key=lambda name: self.patches[name].still_since)
+            patch = self.patches[name]
+            patch.read(pixels)
+            self.views[name] = View(at, pixels, self._own(patch.readings[-1]))
+        settled = {n: p for n, p in self.patches.items() if len(p.readings) >= _AGREEING_FRAMES}
+        places = {name: self._agreed(patch) for name, patch in settled.items()}
+        # Whatever is missing from a report is taken as covered, so a part of the felt is safe.
+        news = any(self._told.get(name) != cards for name, cards in places.items())
+        if not places or (at - self._told_at < _REPEAT_SECONDS and (unread or not news)):
+            return None
+        changed = any(self._pictured.get(name, ()) != cards for name, cards in places.items())
+        picture = keep() if changed and any(places.values()) else None
+        self._pictured |= places
+        self._told, self._told_at = places, at
+        return FeltSeen(places=places, picture=picture)
+
+    def _own(self, seen: list[Sighting]) -> list[Sighting]:
+        """A card that lies where two zones overlap counts in neither."""
+        return [each for each in seen if sum(zone.holds(each) for zone in self._zones) == 1]
+
+    def _agreed(self, patch: Patch) -> tuple[str, ...]:
+        first, second = (
+            Counter(each.card for each in self._own(seen) if each.sure and each.card)
+            for seen in patch.readings
+        )
+        return tuple(sorted((first & second).elements()))

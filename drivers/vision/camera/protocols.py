@@ -1,0 +1,21 @@
+"""`card-camera` and `wheel-camera`. Having no byte stream, these only name their parts."""
+
+from drivers.protocol import Protocol
+from drivers.vision.camera.device import CardCamera, WheelCamera
+from drivers.vision.camera.settings import CameraSettings, CardCameraSettings
+
+
+class CardCameraProtocol(Protocol[CardCameraSettings]):
+    """A camera that reads cards by their faces or barcodes."""
+
+    reads = "cards"
+    settings_type = CardCameraSettings
+    device_type = CardCamera
+
+
+class WheelCameraProtocol(Protocol[CameraSettings]):
+    """A fixed camera over a roulette wheel."""
+
+    reads = "wheel"
+    settings_type = CameraSettings
+    device_type = WheelCamera

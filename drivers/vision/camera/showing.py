@@ -1,0 +1,112 @@
+"""The reading zone: the dealer lays one card in it, and takes it away before the next."""
+
+from collections import deque
+from typing import NamedTuple
+
+from drivers.readings import Reading, Unsure
+from drivers.vision.camera.patch import Patch
+from drivers.vision.camera.sighting import Sighting
+from drivers.vision.files import Pixels
+
+_STILL_SECONDS = 0.1
+_AGREEING_FRAMES = 3
+_MOST_TRIES = 6
+_UNSURE_SECONDS = 1.0
+# A look with no card in it is the bare zone once it has lasted this long; else it may be a hand.
+_BARE_SECONDS = 2.0
+_MOST_LEFT_BEHIND = 0.25
+
+
+class Showing(NamedTuple):
+    """`reading` is `Unsure` if it was not accepted. `seen` is the card, if there was only one."""
+
+    reading: Reading
+    seen: Sighting | None
+
+
+class ReadingZone:
+    """Gives each showing once.
+
+    A hand over the card hides it as well as taking it away does. So a showing ends only when the
+    zone looks bare again, and until then the same card is never a new one.
+    """
+
+    def __init__(self, patch: Patch) -> None:
+        self.patch = patch
+        self._bare: deque[Pixels] = deque(maxlen=4)
+        self._maybe_bare: Pixels | None = None
+        self._open = False  # a card that was lying there before we looked is no fresh showing
+        self._asked = False
+        self._last: Reading | None = None
+        # Each bare look, and in how many cells the last card made the zone differ from it.
+        self._footprints: list[tuple[Pixels, int]] = []
+
+    def look(self, pixels: Pixels, at: float) -> Showing | None:
+        patch = self.patch
+        patch.watch(pixels, at)
+        if any(patch.difference(bare) <= _MOST_LEFT_BEHIND * n for bare, n in self._footprints):
+            self._open, self._asked, self._last, self._footprints = True, False, None, []
+        still = at - patch.still_since
+        if still < _STILL_SECONDS:
+            return None
+        if self._wants_reading():
+            patch.read(pixels)
+        if not any(patch.readings):
+            self._see_no_card(still)
+            return None
+        self._note_bare(self._maybe_bare)
+        self._maybe_bare = None
+        return self._see_cards(still)
+
+    def _wants_reading(self) -> bool:
+        readings = self.patch.readings
+        if not any(readings):
+            return len(readings) < 2
+        return len(readings) < _MOST_TRIES and not self._agreed()
+
+    def _agreed(self) -> Sighting | None:
+        """The one card that the last frames all show, if no frame was sure of another."""
+        readings = self.patch.readings
+        latest = readings[-_AGREEING_FRAMES:]
+        if len(latest) < _AGREEING_FRAMES or not all(len(s) == 1 and s[0].sure for s in latest):
+            return None
+        named = {each.reading for seen in readings for each in seen if each.sure}
+        return latest[-1][0] if len(named) == 1 else None
+
+    def _see_no_card(self, still: float) -> None:
+        if len(self.patch.readings) < 2:
+            return
+        if not self._bare:
+            self._note_bare(self.patch.look)
+            self._open, self._asked = True, False
+        elif still >= _BARE_SECONDS:  # the light may have changed
+            self._maybe_bare, self._open, self._asked = self.patch.look, True, False
+
+    def _note_bare(self, look: Pixels | None) -> None:
+        if look is not None:
+            self._bare.append(look)
+
+    def _see_cards(self, still: float) -> Showing | None:
+        agreed = self._agreed()
+        if agreed and agreed.reading == self._last:
+            self._mark_footprints(agreed)
+            self._open = False
+            return None
+        if agreed and self._open:
+            self._mark_footprints(agreed)
+            self._open, self._asked, self._last = False, False, agreed.reading
+            return Showing(agreed.reading, agreed)
+        # Asked about a card that has been accepted, the dealer would show it a second time.
+        doubtful = bool(agreed) if self._last else self._open
+        if self._asked or not doubtful or still < _UNSURE_SECONDS or self._wants_reading():
+            return None
+        self._asked = True
+        seen = next(seen for seen in reversed(self.patch.readings) if seen)
+        self._mark_footprints(seen[0])
+        return Showing(Unsure(), seen[0] if len(seen) == 1 else None)
+
+    def _mark_footprints(self, card: Sighting) -> None:
+        """The card's own, lest the going of a hand beside it pass for the card's."""
+        footprints = ((bare, self.patch.difference(bare, card.box)) for bare in self._bare)
+        # A look that the card hardly differs from had the card in it, unrecognised.
+        self._footprints = [each for each in footprints if not self.patch.resembles(each[0])]

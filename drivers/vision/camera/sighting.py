@@ -1,0 +1,38 @@
+"""One card in one frame, however it was read."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from drivers.readings import Card, Reading
+from drivers.vision.camera.pixels import Box
+from drivers.vision.cards import FaceReader
+from drivers.vision.files import Pixels
+
+
+class Sighting(Struct, frozen=True):
+    """Unless it is `sure`, `reading` is a guess, and must never reach the table."""
+
+    reading: Reading
+    sure: bool
+    box: Box
+    centre: tuple[float, float]
+
+    @property
+    def card(self) -> str | None:
+        return self.reading.card if isinstance(self.reading, Card) else None
+
+
+Reader = Callable[[Pixels], list[Sighting]]
+
+
+def by_faces(reader: FaceReader) -> Reader:
+    return lambda pixels: [
+        Sighting(Card(card=seen.card), seen.accepted, seen.box, seen.centre)
+        for seen in reader.read(pixels)
+    ]
+
+
+def card_widths(width: int | None) -> tuple[float, float] | None:
+    """Room for perspective, and for a card that is held above the felt."""
+    return (0.8 * width, 1.4 * width) if width else None
