@@ -71,7 +71,7 @@ class AutomaticSettings(HeartbeatSettings, frozen=True, kw_only=True):
 
     automatic: bool = False
     launch_lead_seconds: float = 0
-    # A real wheel has taken 10 s from the command to a ball in the track.
+    # A real wheel has taken 13 s from the command to a ball in the track.
     retry_seconds: float = 30
 
     def __post_init__(self) -> None:

@@ -28,6 +28,7 @@ OUTAGE_SECONDS = 5
 BETTING_SECONDS = 6
 BALL_DROP_SECONDS = 3
 _STATUS = re.compile(r"\*X;([1-7]);(\d{3});([ \d]{2});[0-9A-F];\d{3};[01]")
+_WITNESS = re.compile(r"[ \d]\d|\*X;5;.*")
 _PHASES = ("", "starting", "ready", "spinning", "closing", "settled", "off", "closing")
 
 Json = dict[str, Any]
@@ -139,7 +140,7 @@ class Replay(NamedTuple):
 
     def _play(self, table: RunningTable, lines: list[Line]) -> None:
         last_at, shown, due = lines[0].at, None, time.monotonic()
-        for line in lines:
+        for before, line in itertools.pairwise([Line(last_at, ""), *lines]):
             gap, last_at = line.at - last_at, line.at
             if gap >= OUTAGE_SECONDS and self.unplug:
                 _replug(table)
@@ -150,6 +151,9 @@ class Replay(NamedTuple):
             table.port.write(line.text.encode() + b"\r\n")
             status = _STATUS.fullmatch(line.text)
             wheel = status and {"phase": _PHASES[int(status[1])], "spin": int(status[2])}
+            witnessed = gap < OUTAGE_SECONDS and _WITNESS.fullmatch(before.text)
+            if status and status[1] == "5" and not witnessed:
+                continue  # the driver may keep this line back until the next
             if wheel and wheel != shown and not self.speed:
                 self._keep_step(table, shown := wheel)
         time.sleep(0.1)

@@ -15,7 +15,7 @@ needs_log = pytest.mark.skipif(not LOG.exists(), reason="the wheel captures are 
 @pytest.mark.parametrize("server", [False, True])
 def test_the_unbroken_half_hour_gives_its_39_results(tmp_path, broker, server):
     lines = read_log(LOG, 8665, 12446)
-    # The wheel's bare result lines, which the driver ignores, are a second witness.
+    # The wheel's bare result lines, which never give a result alone, are a second witness.
     bare = [int(line.text) for line in lines if line.text.strip().isdigit()]
     counts = Replay(server=server).run(lines, tmp_path, broker)
     assert counts["pockets"] == bare == [game.pocket for game in games_in(lines)]
