@@ -1,0 +1,73 @@
+"""Finds what rides with the rotor. Glare stays where it is, and a bouncing ball moves on."""
+
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from drivers.vision.wheel.pixels import PER_CELL, Array
+
+_SECONDS, _TURNS = 1.0, 0.08  # a ride lasts at least both of these
+_LONGEST, _LONGEST_GAP, _FEWEST_FRAMES = 5.0, 0.45, 7
+_LIKENESS, _LEAD = 2.2, 1.5
+_OFF_CENTRE = 0.38  # of a cell
+
+
+class Ride(NamedTuple):
+    cell: int
+    position: float  # from the zero's middle, in cells
+    lead: float  # the share of its score that no other pocket reaches
+
+    @property
+    def clear(self) -> bool:
+        return self.lead > 1 - 1 / _LEAD and abs(self.position - round(self.position)) < _OFF_CENTRE
+
+
+class Rides:
+    def __init__(self) -> None:
+        self._frames: deque[tuple[float, float, Array]] = deque()
+
+    def see(self, seconds: float, turned: float, likeness: Array) -> Ride | None:
+        """Takes each new frame in which the rotor's angle is known and has changed."""
+        frames = self._frames
+        if frames and seconds - frames[-1][0] > _LONGEST_GAP:
+            frames.clear()
+        # What peaks in the outermost row is up on the numbers.
+        profile = likeness.max(axis=0) * (likeness.argmax(axis=0) < len(likeness) - 1)
+        columns = np.arange(len(profile))
+        on_rotor = np.interp(
+            columns + turned * len(profile) - 0.5, columns, profile, period=len(profile)
+        )
+        frames.append((seconds, turned, on_rotor))
+
+        def long_enough(first: int) -> bool:
+            began, start, _ = frames[first]
+            return (
+                seconds - began >= _SECONDS
+                and abs(turned - start) >= _TURNS
+                and len(frames) - first >= _FEWEST_FRAMES
+            )
+
+        while len(frames) > 1 and (long_enough(1) or seconds - frames[0][0] > _LONGEST):
+            frames.popleft()
+        return _ride(np.array([frame[2] for frame in frames])) if long_enough(0) else None
+
+
+def _ride(scores: Array) -> Ride | None:
+    """`scores` has a row for each frame, and begins at the zero's middle."""
+    near = np.maximum(scores, np.maximum(np.roll(scores, 1, axis=1), np.roll(scores, -1, axis=1)))
+    # What all frames show, but for the odd one that a glint spoils.
+    steady = np.sort(near, axis=0)[len(near) // 12]
+    column = int(steady.argmax())
+    score = steady[column]
+    if score < _LIKENESS or min(near[0, column], near[-1, column]) < 0.7 * score:
+        return None
+    around = column + np.arange(-5, 6)
+    middle = np.average(
+        around, weights=np.median(scores[:, around % len(steady)], axis=0) ** 2 + 1e-9
+    )
+    steady[around % len(steady)] = 0
+    position = float(middle) / PER_CELL
+    return Ride(
+        round(position) % (len(steady) // PER_CELL), position, float(1 - steady.max() / score)
+    )

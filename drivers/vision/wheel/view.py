@@ -1,0 +1,98 @@
+"""Everything that is measured in the pictures of one calibrated camera."""
+
+import numpy as np
+
+from drivers.vision.wheel import finder, fitting, outline, pockets
+from drivers.vision.wheel.calibration import Calibration
+from drivers.vision.wheel.fitting import Fit
+from drivers.vision.wheel.flight import TRACK_RADII, Spotter, Track
+from drivers.vision.wheel.pixels import PER_CELL, Array, on_plane, polar_grid, project, sample
+from drivers.vision.wheel.rest import Ride, Rides
+from drivers.vision.wheel.rotor import NUMBER_RADII, Rotor
+
+_LEAST_STEP = 0.1  # of a cell; a frame that shows less of a turn is a repeat
+_KNOCK = 0.035  # ring radii
+_CHECK_EVERY, _SEARCH_EVERY, _CHECKS_TO_AGREE = 0.5, 2.0, 3
+_ROUNDNESS = 0.45
+
+
+class View:
+    def __init__(self, calibration: Calibration, seconds: float) -> None:
+        self.calibration = calibration
+        self.rotor, self.track = Rotor(calibration.cells), Track()
+        self.ride: Ride | None = None
+        self.alive_at = seconds  # when the rotor was last seen to turn
+        self.moved = False
+        self._homography = calibration.homography()
+        columns = calibration.cells * PER_CELL
+        grids = [
+            polar_grid(NUMBER_RADII, columns),
+            polar_grid(pockets.RADII, columns) + calibration.pocket_shift,
+            polar_grid(TRACK_RADII, columns),
+        ]
+        self._numbers, self._pockets, self._track = (
+            project(self._homography, grid) for grid in grids
+        )
+        self._spotter, self._rides = Spotter(), Rides()
+        self._likeness: Array = np.zeros(0)
+        self._seen_at = self._checked_at = self._searched_at = seconds
+        self._turned = 0.0
+        self._dissent = self._failed_checks = 0
+
+    def see(self, bgr: Array, seconds: float) -> None:
+        self.ride = None
+        if bgr.shape[1::-1] != self.calibration.size:
+            self.moved = True
+            return
+        self.rotor.see(sample(bgr, self._numbers), seconds)
+        ball = self._spotter.spot(sample(bgr, self._track), seconds - self._seen_at)
+        self.track.see(seconds, ball, self.rotor.speed)
+        self._seen_at = seconds
+        step = abs(self.rotor.turned - self._turned) * self.calibration.cells
+        if self.rotor.clear and step > _LEAST_STEP:
+            self._turned, self.alive_at = self.rotor.turned, seconds
+            self._likeness = pockets.likeness(sample(bgr, self._pockets))
+            self.ride = self._rides.see(seconds, self._turned, self._likeness)
+        if seconds - self._checked_at >= _CHECK_EVERY:
+            self._check_place(bgr, seconds)
+
+    def shows_ball(self, bgr: Array, ride: Ride) -> bool:
+        """Whether what rides there is round in this, the latest frame."""
+        turns = self._turned + ride.position / self.calibration.cells
+        radius = pockets.radius_at(self._likeness, turns)
+        spot = on_plane(radius, turns) + self.calibration.pocket_shift
+        return outline.roundness(bgr, self._homography, spot)[0] > _ROUNDNESS
+
+    def is_true(self, bgr: Array) -> bool:
+        """Whether this frame by itself bears out the calibration and the rotor's angle."""
+        fit = self._refit(bgr)
+        own, rival = fitting.numbering_evidence(bgr, self._fit())
+        return (
+            own > rival and fit is not None and self.calibration.distance(fit.homography) < _KNOCK
+        )
+
+    def _fit(self) -> Fit:
+        return Fit(
+            self._homography, self.calibration.cells, self.rotor.turned % 1, self.rotor.match
+        )
+
+    def _refit(self, bgr: Array) -> Fit | None:
+        return fitting.refined(bgr, self._fit(), (0.85, 1.14)) if self.rotor.clear else None
+
+    def _check_place(self, bgr: Array, seconds: float) -> None:
+        """A ring that is elsewhere means a knock. A ring that is nowhere may only be covered."""
+        self._checked_at = seconds
+        fit, weight = self._refit(bgr), 1
+        self._failed_checks = 0 if fit else self._failed_checks + 1
+        if self._failed_checks >= _CHECKS_TO_AGREE and seconds - self._searched_at >= _SEARCH_EVERY:
+            self._searched_at = seconds
+            fit, weight = finder.find_ring(bgr), _CHECKS_TO_AGREE
+        if fit is None:
+            return
+        moved = (
+            self.calibration.distance(fit.homography) > _KNOCK
+            or fit.cells != self.calibration.cells
+        )
+        self._dissent = self._dissent + weight if moved != self.moved else 0
+        if self._dissent >= _CHECKS_TO_AGREE:
+            self.moved, self._dissent = moved, 0
