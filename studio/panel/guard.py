@@ -25,16 +25,17 @@ _OPEN_TO_ALL = ("/", "/static", "/api/session")
 
 @web.middleware
 async def refuse_strangers(request: web.Request, handler: Handler) -> web.StreamResponse:
-    context, host = request.app[CONTEXT], request.headers.get("Host", "")
-    if not _is_ours(host, context.tls):
-        where = "a name in its certificate" if context.tls else "its loopback address"
+    context, host = request.app.get(CONTEXT), request.headers.get("Host", "")
+    tls = context.tls if context else None
+    if not _is_ours(host, tls):
+        where = "a name in its certificate" if tls else "its loopback address"
         raise web.HTTPForbidden(text=f"Foreign Host: open the panel by {where}.")
     if request.headers.get("Origin") not in (None, f"{request.scheme}://{host}"):
         raise web.HTTPForbidden(text="Foreign Origin: only the panel's own page may call it.")
     try:
         resource = request.match_info.route.resource
         is_open = resource is not None and resource.canonical in _OPEN_TO_ALL
-        if context.tls and not is_open and not context.admitted(request):
+        if context and tls and not is_open and not context.admitted(request):
             raise Refusal("needs-sign-in", 401)
         return await handler(request)
     except Refusal as refusal:

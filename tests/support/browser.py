@@ -9,8 +9,11 @@ from tests.support.broker import PATIENCE
 
 
 @contextmanager
-def open_page(url, width=1024, height=600):
-    """Yields a touch screen. A script's error or a breach of the CSP fails the test."""
+def open_page(url, width=1024, height=600, prepare=None, **options):
+    """Yields a touch screen. A script's error or a breach of the CSP fails the test.
+
+    `prepare(page)` runs before the page is loaded.
+    """
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     assert chromium, "Chromium is not installed; on Debian: apt install chromium"
     expect.set_options(timeout=PATIENCE * 1000)
@@ -22,10 +25,47 @@ def open_page(url, width=1024, height=600):
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": width, "height": height}, has_touch=True)
-        page.on("pageerror", problems.append)
+        size = {"width": width, "height": height}
+        page = browser.new_page(viewport=size, has_touch=True, **options)
+        page.on("pageerror", lambda error: problems.append(error.stack))
         page.on("console", note)
+        if prepare:
+            prepare(page)
         page.goto(url)
-        yield page
-        browser.close()
-    assert not problems
+        try:
+            yield page
+        finally:
+            browser.close()
+            assert not problems, problems
+
+
+class Finger:
+    """Works the panel by touch alone."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def touch(self, selector):
+        self.page.locator(f"body > :not([inert]) {selector}").tap()
+
+    def do(self, *names):
+        for name in names:
+            self.touch(f'[data-do="{name}"]')
+
+    def pick(self, value):
+        self.touch(f'[data-pick="{value}"]')
+
+    def choose(self, value):
+        self.touch(f'[data-choice="{value}"]')
+
+    def type(self, text):
+        for key in text:
+            self.touch(f'[data-key="{key}"]')
+
+    def sign(self, staff_id, pin):
+        self.touch(f'[data-person="{staff_id}"]')
+        self.type(pin)
+        self.do("sign-in")
+
+    def reads(self, sentence):
+        expect(self.page.locator("#prompt h1")).to_have_text(sentence)

@@ -5,6 +5,7 @@ const PATHS = {
   check: "M4.5 12.5l5 5 10-11",
   cross: "M6 6l12 12M18 6L6 18",
   back: "M14.5 5l-7 7 7 7",
+  onward: "M4 12h15M13 6l6 6-6 6",
   erase: "M9 5h12v14H9l-6.5-7zM12 9.5l5 5M17 9.5l-5 5",
   warning: "M12 3.5l10 17H2zM12 10v4.5M12 17.5v.01",
   pause: "M8.5 5v14M15.5 5v14",

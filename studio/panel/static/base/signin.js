@@ -37,8 +37,9 @@ export async function signIn(title, { roles, once = false, except } = {}) {
 }
 
 // A panel with TLS shows nothing, not even the staff list, until somebody has signed in.
-export async function admit() {
+export async function admit(onAsking = () => {}) {
   while ((await call("/api/view")).status === 401) {
+    onAsking();
     const staff = await askText(t("sign-in.staff-id"), { longest: 64, closable: false });
     const session = staff && await sheet(t("sign-in.pin"), (done) =>
       el(".sheet-body.centred", pinPad(() => staff, true, done).node));

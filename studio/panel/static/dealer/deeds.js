@@ -1,0 +1,70 @@
+// The dealer's own actions: what each must ask first, and sending it once.
+import { act } from "../base/api.js";
+import { button, el } from "../base/dom.js";
+import { askText } from "../base/keyboard.js";
+import { latest } from "../base/live.js";
+import { pickOne } from "../base/pickers.js";
+import { sheet, toast } from "../base/sheet.js";
+import { signIn, signOut } from "../base/signin.js";
+import { has, refusalText, t } from "../base/words.js";
+import { forgetTicks, numbered } from "./checklist.js";
+import { sound } from "./sounds.js";
+
+const BACK_COLOURS = ["red", "blue", "green", "black", "brown", "purple"];
+const sending = new Set();
+
+export const offers = (view, name) => view.actions.some(({ action }) => action === name);
+
+// A hold or a prompt may have better words for an action than its general ones.
+export function labelOf(view, name) {
+  const particular = `way.${view.hold?.reason ?? view.prompt.key}.${name}`;
+  return t(has(particular) ? particular : `action.${name}`);
+}
+
+export function refuse(error) {
+  sound("refused");
+  toast(refusalText(error));
+}
+
+function agree(title, body, label) {
+  return sheet(title, (done) => [
+    el(".sheet-body.centred", body),
+    el(".sheet-foot", button(label, () => done({}), "primary", { "data-do": "agree" })),
+  ]);
+}
+
+const afterWarning = (name) => () =>
+  agree(t(`action.${name}`), el("p.lead", t(`explain.${name}`)), t(`action.${name}`));
+
+// Each resolves to { details, by }, or to null if the dealer backs out.
+const QUESTIONS = {
+  async "take-over"() {
+    const ready = !latest().dealer || await agree(t("action.take-over"), numbered("take-over"), t("sign-in.enter"));
+    const by = ready && await signIn(t("sign-in.dealer"), { roles: ["dealer", "supervisor"], once: true });
+    return by && { by };
+  },
+  async "new-cards"() {
+    const batch = await askText(t("ask.batch"), { capitals: true });
+    const colour = batch && await pickOne(t("ask.colour"), BACK_COLOURS.map((each) => [each, t(`colour.${each}`)]));
+    return colour && { details: { batch, colour } };
+  },
+  async "no-spin"() {
+    const reason = await pickOne(t("ask.no-spin"), latest().reasons.no_spin.map((each) => [each, t(`reason.${each}`)]));
+    return reason && { details: { reason } };
+  },
+  spread: () => agree(t("step.check"), numbered("spread"), t("list.spread.sign")),
+  close: afterWarning("close"),
+  "cut-card": afterWarning("cut-card"),
+};
+
+// `hold` is the one that was on the screen, so that a late tap cannot answer the next.
+export async function take(name, hold) {
+  const asked = name in QUESTIONS ? await QUESTIONS[name]() : {};
+  if (!asked || sending.has(name)) return;
+  sending.add(name);
+  const answer = await act(name, { ...asked.details, hold }, { by: asked.by });
+  sending.delete(name);
+  if (asked.by) signOut(asked.by);
+  if (!answer.ok) refuse(answer.error);
+  else if (name === "inspect") forgetTicks();
+}

@@ -1,0 +1,58 @@
+// What is known about a hold, beside the felt: readings, named cards, a camera's frame.
+import { card, pocket } from "../base/cards.js";
+import { el, paint } from "../base/dom.js";
+import { capital, has, placeName, t } from "../base/words.js";
+
+const MOST_CARDS = 12;
+
+const fact = (label, ...value) => el(".fact", el("h3", label), el(".value", value));
+
+export function reading(view, value) {
+  if (!view.pockets.length) return card(value);
+  return value == null ? t("evidence.hidden") : pocket(value);
+}
+
+export function drawEvidence(node, view) {
+  const { hold, waiting_cards: waiting } = view;
+  const bare = !view.pockets.length && (!view.round?.hands.length || hold?.reason === "count-differs");
+  const noSupervisor = !view.staff.some(({ role }) => role === "supervisor");
+  const stuck = noSupervisor && hold?.ways_out.length > 0 && hold.ways_out.every(({ role }) => role !== "dealer");
+  paint(node, [hold, waiting, stuck], () => hold && [
+    hold.picture && el("img", { src: hold.picture, alt: t("evidence.picture") }),
+    facts(view, hold.detail),
+    waiting > 0 && el(".fact.aside", card(null), t("evidence.waiting", { count: waiting })),
+    stuck && fact(t("evidence.no-supervisor"), el("code", "studio staff add DATA_DIR ID --name NAME --role supervisor --pin")),
+  ]);
+  node.parentElement.classList.toggle("evidence-only", bare && Boolean(node.querySelector(".fact:not(.aside)")));
+}
+
+function facts(view, detail) {
+  const { readings, missing, extra, unrecorded, move, claims, expected, read, error, why } = detail;
+  return [
+    readings && el(".readings", Object.entries(readings).map(([source, value]) => fact(source, reading(view, value)))),
+    missing?.length > 0 && fact(t("evidence.missing", { count: missing.length }), some(missing.map(card))),
+    extra?.length > 0 && fact(t("evidence.extra", { count: extra.length }), some(extra.map(card))),
+    unrecorded && fact(t("evidence.seen"), some(unrecorded.map(placed), 3)),
+    move && fact(t("evidence.belongs"), some(move.map(placed), 3)),
+    claims && fact(detail.source, el("ul", Object.entries(claims).map(claim))),
+    expected && fact(t("evidence.expected"), capital(placeName(expected))),
+    read && fact(t("evidence.read"), capital(placeName(read))),
+    "pocket" in detail && fact(t("evidence.wheel"), reading(view, detail.pocket)),
+    has(`reason.${why}`) && fact(t("ruling.reason"), t(`reason.${why}`)),
+    error && fact(t("evidence.error"), el("small", error)),
+  ];
+}
+
+function some(nodes, most = MOST_CARDS) {
+  return [nodes.slice(0, most), nodes.length > most && el("b", `+${nodes.length - most}`)];
+}
+
+function placed(item) {
+  const [to, code] = item.split(" ");
+  return el("figure", card(code), el("figcaption", capital(placeName(to))));
+}
+
+function claim([path, value]) {
+  const words = (word) => (has(`place.${word}`) ? placeName(word) : t(`claim.${word}`));
+  return el("li", `${capital(path.split(".").map(words).join(", "))}: ${words(value)}`);
+}

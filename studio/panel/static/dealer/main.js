@@ -1,0 +1,56 @@
+// The dealer's screen is a function of the latest view. It keeps nothing that a reload would lose.
+import { absorbDoubleTaps, el, fill } from "../base/dom.js";
+import { icon } from "../base/icons.js";
+import { follow, latest } from "../base/live.js";
+import { closeSheets } from "../base/sheet.js";
+import { admit } from "../base/signin.js";
+import { t } from "../base/words.js";
+import { drawChecklist, showsChecklist } from "./checklist.js";
+import { drawEvidence } from "./evidence.js";
+import { drawFelt, loadLayout } from "./felt.js";
+import { speakFor } from "./language.js";
+import { drawPrompt } from "./prompt.js";
+import { turnRings } from "./rings.js";
+import { soundChanges } from "./sounds.js";
+import { drawStrip } from "./strip.js";
+import { drawTaps } from "./taps.js";
+
+const part = (id) => document.getElementById(id);
+let shown = null;
+let admitting = false;
+
+async function show() {
+  await Promise.all([speakFor(latest()), loadLayout(latest().game)]);
+  const view = latest();
+  if (view.hold && view.hold.id !== shown?.hold?.id) closeSheets();
+  document.body.classList.toggle("held", Boolean(view.hold));
+  drawStrip(part("strip"), view);
+  drawPrompt(part("prompt"), view);
+  (showsChecklist(view) ? drawChecklist : drawFelt)(part("felt"), view);
+  drawEvidence(part("evidence"), view);
+  drawTaps(part("taps"), view);
+  turnRings();
+  if (shown) soundChanges(shown, view);
+  shown = view;
+  document.body.dataset.seq = view.seq;
+}
+
+// A stream that has stopped may only mean that this screen's sign-in has run out.
+async function readmit() {
+  if (admitting) return;
+  admitting = true;
+  await admit(() => (part("stale").hidden = true));
+  admitting = false;
+}
+
+function showStale(stale) {
+  fill(part("stale"), icon("warning"), el("h1", t("stale.title")), el("p.lead", t("stale.what")));
+  part("stale").hidden = !stale;
+}
+
+await speakFor(null);
+absorbDoubleTaps();
+await readmit();
+follow(show, showStale);
+setInterval(turnRings, 100);
+setInterval(() => part("stale").hidden || readmit(), 3000);

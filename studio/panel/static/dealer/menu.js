@@ -1,0 +1,49 @@
+// Whatever the dealer needs less than once a round.
+import { button, choices, el } from "../base/dom.js";
+import { icon } from "../base/icons.js";
+import { latest } from "../base/live.js";
+import { sheet } from "../base/sheet.js";
+import { LANGUAGES, t } from "../base/words.js";
+import { refuse, take } from "./deeds.js";
+import { openDesk } from "./desk.js";
+import { chooseLanguage } from "./language.js";
+import { isMuted, setMuted } from "./sounds.js";
+
+const REPORTS = ["exposed-card", "misplaced-card", "misdeal", "shoe-empty", "cut-card", "no-spin"];
+const ON_THE_SCREEN = ["felt-differs", "call-supervisor", "inspect", "confirm", "reveal", "peek-yes", "peek-no",
+  "deal-unread", "new-cards", "shuffle", "finish-count"];
+
+export function openMenu() {
+  const view = latest();
+  const waysOut = view.hold?.ways_out.map(({ action }) => action) ?? [];
+  const names = view.actions
+    .filter(({ action, role }) => role === "dealer" && ![...ON_THE_SCREEN, ...waysOut].includes(action))
+    .map(({ action }) => action);
+  sheet(t("menu.title"), (done) => {
+    const group = (title, members) => members.length > 0 && [
+      el("h3", t(title)),
+      el(".tiles", members.map((name) =>
+        button(t(`action.${name}`), () => (done(), take(name)), null, { "data-do": name }))),
+    ];
+    async function speak(language) {
+      const answer = await chooseLanguage(view, language);
+      done();
+      if (!answer.ok) refuse(answer.error);
+    }
+    return [
+      el(".sheet-body.menu",
+        group("menu.report", names.filter((name) => REPORTS.includes(name))),
+        group("menu.table", names.filter((name) => !REPORTS.includes(name))),
+        view.alarms.length > 0 && [el("h3", t("menu.alarms")), el("ul.alarms", view.alarms.map(alarm))]),
+      el(".sheet-foot.settings",
+        choices(Object.entries(LANGUAGES), document.documentElement.lang, speak),
+        button(t(isMuted() ? "menu.sound-on" : "menu.sound-off"), () => (setMuted(!isMuted()), done()), "quiet"),
+        el("a.button.quiet", { href: "/office" }, t("menu.office")),
+        button([icon("badge"), t("desk.sign-in")], () => (done(), openDesk()), "quiet", { "data-do": "desk" })),
+    ];
+  });
+}
+
+function alarm({ reason, device }) {
+  return el("li", icon("warning"), device && `${device}: `, t(`alarm.${reason}`));
+}

@@ -1,0 +1,78 @@
+// The one sentence that says what to do next, and the smaller line under it.
+import { el, paint } from "../base/dom.js";
+import { icon } from "../base/icons.js";
+import { capital, has, placeName, t } from "../base/words.js";
+import { outcomeOf } from "./felt.js";
+import { ring } from "./rings.js";
+
+const LONG_SENTENCE = 34;
+
+const optional = (key, values) => has(key) && t(key, values);
+
+export function drawPrompt(node, view) {
+  const [sentence, hint] = view.hold ? holdWords(view) : promptWords(view);
+  const warning = !view.hold && view.prompt.scan_again && t("prompt.scan-again");
+  const timer = view.round?.closes_at ? "betting" : view.round?.window_closes_at && "window";
+  const flags = flagsOf(view);
+  paint(node, [sentence, hint, warning, timer, flags, Boolean(view.hold)], () => [
+    view.hold && el("span.hold-sign", { role: "img", "aria-label": t("prompt.hold") }, icon("pause")),
+    el(".words",
+      el("h1", { class: sentence.length > LONG_SENTENCE && "long" }, capital(sentence)),
+      warning ? el("p.again", icon("warning"), warning) : el("p", hint || "")),
+    el(".flags", flags.map((flag) => el("span.flag", flag))),
+    timer && ring(timer),
+  ]);
+}
+
+function flagsOf(view) {
+  const live = ["betting", "closed", "playing"].includes(view.round?.phase);
+  const { rounds_left: left } = view.shoe ?? {};
+  return [
+    (view.test || (live && view.round.test)) && t("flag.test"),
+    view.manual_entry && t("flag.manual"),
+    live && view.mode !== "open" && t(`flag.${view.mode}`),
+    live && left != null && !view.rules.shuffle_every_round && t(left ? "flag.one-more" : "flag.last-round"),
+    view.next_dealer && t("flag.next-dealer", { name: view.next_dealer.name }),
+    view.hold?.others.length && t("flag.more-holds", { count: view.hold.others.length }),
+  ].filter(Boolean).slice(0, 3);
+}
+
+function holdWords({ hold }) {
+  const key = `hold.${hold.reason}`;
+  const what = optional(`${key}.${hold.detail.why}`) || optional(`${key}.what`) || t("hold.unknown");
+  return [t(key), what];
+}
+
+function promptWords(view) {
+  const { prompt, round } = view;
+  const { key, why } = prompt;
+  const values = { ...prompt, place: placeOf(view), seats: prompt.seats?.join(", ") };
+  const sentence = optional(`prompt.${key}.${why}`, values) || t(`prompt.${key}`, values);
+  const hint = optional(`hint.${key}.${why}`, values) || optional(`hint.${key}`, values);
+  switch (key) {
+    case "deal":
+      if (prompt.unread) return [t("prompt.deal.face-down", values), t("hint.unread")];
+      return [prompt.face_up ? sentence : t("prompt.deal.face-down", values), hint];
+    case "burn":
+      return [sentence, prompt.unread ? t("hint.unread") : hint];
+    case "deciding":
+      return [prompt.seats.length > 1 ? t("prompt.deciding.several") : sentence, hint];
+    case "confirm-result":
+      return [outcomeOf(round.unconfirmed) || sentence, hint];
+    case "pickup":
+    case "pickup-and-shuffle":
+    case "next-round":
+    case "wait-for-wheel":
+      return [sentence, round?.phase === "void" ? t("round.void") : outcomeOf(round?.result) || hint];
+    default:
+      return [sentence, hint];
+  }
+}
+
+// A seat's hands are told apart only once it has split.
+function placeOf({ prompt, round }) {
+  const to = prompt.to ?? (prompt.seats && `seat:${prompt.seats[0]}`);
+  if (!to) return "";
+  const split = round.hands.some((hand) => hand.to === to && hand.hand > 1);
+  return split && prompt.hand ? t("place.hand", { place: placeName(to), hand: prompt.hand }) : placeName(to);
+}

@@ -1,0 +1,108 @@
+// One ruling: its details, a preview of what it changes, a reason, and the signatures.
+import { act, call } from "../base/api.js";
+import { button, choices, el, fill } from "../base/dom.js";
+import { icon } from "../base/icons.js";
+import { askText } from "../base/keyboard.js";
+import { pickCard, pickPocket } from "../base/pickers.js";
+import { sheet } from "../base/sheet.js";
+import { signIn, signOut } from "../base/signin.js";
+import { has, refusalText, t } from "../base/words.js";
+import { changes, handName, smallCards } from "./changes.js";
+import { labelOf, refuse } from "./deeds.js";
+import { reading } from "./evidence.js";
+import { editCards } from "./mend.js";
+
+const ORDERS_BURN = ["play", "burn", "mend", "void", "void-hand"];
+
+const named = (key, value) => (value == null ? null : { [key]: value });
+const askPocket = async (view) => named("pocket", await pickPocket(t("ask.pocket"), view.pockets));
+const askCard = async () => named("card", await pickCard(t("ask.card")));
+
+function pickTile(title, options) {
+  return sheet(title, (done) => el(".sheet-body.centred", el(".tiles.pictured", options.map(([id, value, ...label]) =>
+    button(label, () => done(value), null, { "data-pick": id })))));
+}
+
+function askHand({ round }) {
+  const hands = round.seats.flatMap((seat) => {
+    const dealt = round.hands.filter(({ to }) => to === `seat:${seat}`);
+    return (dealt.length ? dealt : [{ to: `seat:${seat}`, hand: 1, cards: [], actions: [] }])
+      .filter(({ actions }) => !actions.includes("void"))
+      .map((hand) => [`${seat}/${hand.hand}`, { seat, hand: hand.hand }, handName(hand, round.hands), smallCards(hand)]);
+  });
+  return pickTile(t("ask.hand"), hands);
+}
+
+// Each resolves to the action's details, or to null.
+const DETAILS = {
+  "key-in": (view) => (view.pockets.length ? askPocket(view) : askCard()),
+  mend: (view) => editCards(view, view.hold?.detail.edits),
+  "void-hand": askHand,
+  pick: (view) => pickTile(t("ask.source"), Object.entries(view.hold.detail.readings).map(([source, value]) =>
+    [source, { source }, el("span.reading", reading(view, value)), source])),
+  async "swap-card"() {
+    const details = await askCard();
+    const serial = details && await askText(t("ask.serial"));
+    return serial == null ? null : { ...details, serial: serial || null };
+  },
+  async correct(view) {
+    if (view.pockets.length) return askPocket(view);
+    if (!view.round.seats.length) return editCards(view);
+    const how = await pickTile(t("action.correct"), [
+      ["mend", editCards, t("action.mend")],
+      ["void-hand", askHand, t("action.void-hand")],
+    ]);
+    return how?.(view);
+  },
+};
+
+// Resolves to true once the ruling is made.
+export async function rule(name, view, session) {
+  const asked = name in DETAILS ? await DETAILS[name](view) : {};
+  if (!asked) return false;
+  const settled = view.needs_second.includes(name);
+  const details = { ...asked, ...(settled ? { round: view.round.id } : { hold: view.hold?.id }) };
+  const preview = await call("/api/preview", { body: { name, details }, session });
+  return Boolean(await sheet(labelOf(view, name), (done) => review({ name, view, session, details, preview }, done)));
+}
+
+function review({ name, view, session, details, preview }, done) {
+  if (!preview.ok) return el(".sheet-body.centred", el("p.notice", icon("warning"), refusalText(preview.error)));
+  const id = crypto.randomUUID();
+  const twoSign = view.needs_second.includes(name);
+  const confirm = button(t(twoSign ? "ruling.second" : "ruling.confirm"), send, "primary", { "data-do": "rule", disabled: true });
+  const noteLabel = () => el("span", details.note || t("ruling.note"));
+  const note = button(noteLabel(), async () => {
+    details.note = (await askText(t("ruling.note"), { text: details.note, longest: 200 })) ?? details.note;
+    fill(note, noteLabel());
+  }, "quiet note", { "data-do": "note" });
+
+  async function send() {
+    const second = twoSign ? await signIn(t("sign-in.second"), { once: true, except: session.person.id }) : undefined;
+    if (second === null) return;
+    confirm.disabled = true;
+    confirm.closest(".sheet").classList.add("sending");
+    const answer = await act(name, details, { by: session, second, id });
+    if (second) signOut(second);
+    if (!answer.ok) refuse(answer.error);
+    done(answer.ok);
+  }
+
+  const burns = ORDERS_BURN.includes(name) && view.rules.error_burn_cards;
+  const reasons = view.reasons.ruling.map((reason) => [reason, t(`reason.${reason}`)]);
+  return [
+    el(".sheet-body.review",
+      has(`explain.${name}`) && el("p.explain", t(`explain.${name}`)),
+      preview.covers_seen_card && el("p.notice", icon("warning"), t("ruling.covers-seen-card")),
+      changes(view, preview, details)),
+    el(".reasons", el("h3", t("ruling.reason")), choices(reasons, null, (reason) => {
+      details.reason = reason;
+      confirm.disabled = false;
+    })),
+    el(".sheet-foot",
+      burns > 0 && choices([["burn", t("ruling.burn", { count: burns })], ["waive", t("ruling.no-burn")]],
+        "burn", (choice) => (details.error_burn = choice === "burn")),
+      note,
+      confirm),
+  ];
+}

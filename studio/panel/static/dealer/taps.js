@@ -1,0 +1,51 @@
+// The buttons along the bottom. The two ways to stop play never move; the next step is at the right.
+import { button, el, paint } from "../base/dom.js";
+import { icon } from "../base/icons.js";
+import { t } from "../base/words.js";
+import { isInspected } from "./checklist.js";
+import { labelOf, offers, take } from "./deeds.js";
+import { openDesk } from "./desk.js";
+import { openMenu } from "./menu.js";
+
+// The taps that each prompt waits for, the usual one last.
+const FOR_PROMPT = {
+  "sign-in": ["take-over"],
+  inspect: ["inspect"],
+  "new-cards": ["new-cards"],
+  check: ["spread", "finish-count"],
+  count: ["recount", "finish-count"],
+  shuffle: ["shuffle"],
+  peek: ["peek-yes", "peek-no"],
+  paused: ["open"],
+  closed: ["open"],
+  spinning: ["no-spin"],
+};
+const NEVER_URGED = ["no-spin", "peek-yes", "peek-no", "one-card", "two-cards"];
+
+function nextTaps(view) {
+  if (view.hold) return view.hold.ways_out.filter(({ role }) => role === "dealer").map(({ action }) => action);
+  const names = [...(FOR_PROMPT[view.prompt.key] ?? []), "deal-unread", view.tap];
+  if (view.prompt.key === "check" && view.prompt.counted) names[0] = "recount";
+  return names.filter((name) => offers(view, name));
+}
+
+export function drawTaps(node, view) {
+  const { hold, prompt } = view;
+  const next = nextTaps(view);
+  const stopped = view.actions.length === 0;
+  const needsBoss = Boolean(hold) || prompt.key === "device-lost";
+  const doubted = Boolean(hold) && [hold.reason, ...hold.others].includes("felt-differs");
+  const urged = (name) => name === next.at(-1) && !NEVER_URGED.includes(name);
+  const tap = (name, label, kind, disabled) =>
+    button(label, () => take(name, hold?.id), kind, { "data-do": name, disabled });
+  paint(node, [next, hold?.id, prompt.key === "confirm-deal", stopped, needsBoss, doubted], () => [
+    button(icon("menu"), openMenu, "quiet", { "data-do": "menu", "aria-label": t("menu.title") }),
+    button([icon("eye"), t("action.felt-differs")], () => take("felt-differs"), "quiet",
+      { "data-do": "felt-differs", disabled: stopped || doubted }),
+    !needsBoss && tap("call-supervisor", [icon("bell"), t("action.call-supervisor")], "quiet", stopped),
+    needsBoss && !stopped &&
+      button([icon("badge"), t("desk.sign-in")], openDesk, next.length ? "quiet" : "primary", { "data-do": "desk" }),
+    el(".onward", next.map((name) =>
+      tap(name, labelOf(view, name), urged(name) && "primary", name === "inspect" && !isInspected()))),
+  ]);
+}
