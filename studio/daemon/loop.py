@@ -69,7 +69,7 @@ class Daemon:
         self._desk = Desk(roster, engine.journal)
         self._panel = Panel(listener, roster, lambda: self._picture, self.post)
         self._rig = Rig(config.devices, engine, self._desk, self._clock, self._submit, self.post)
-        self._bench = Bench(config, engine, self._rig.devices, self._submit)
+        self._bench = Bench(config, engine, self._rig.devices, self._submit, software)
         self._digester = ThreadPoolExecutor(1, "digest")
         self._running = False
         self._could_open = False

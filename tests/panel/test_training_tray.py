@@ -6,7 +6,10 @@ import urllib.request
 import uuid
 from contextlib import contextmanager
 
+from playwright.sync_api import expect
+
 from tests.support.broker import PATIENCE, wait_until
+from tests.support.browser import open_page
 from tests.support.daemon import RunningTable
 from tests.support.demo import Demo, journaled, of_type
 
@@ -116,6 +119,38 @@ def test_a_shoe_with_every_fault_ends_with_the_true_result_and_a_balanced_count(
         you.tap("finish-count")
         assert [count["balanced"] for count in you.events("count.finished")] == [True, True]
         you.wait(lambda view: view["broker"] and not view["unsent"])
+
+
+def test_by_touch_a_missed_scan_shows_on_the_tray_and_a_badge_signs_in(tmp_path):
+    with training(tmp_path, "three-card-poker") as you, open_page(you.url + "training") as page:
+
+        def move(name):
+            expect(page.locator("#tray")).not_to_have_attribute("aria-busy", "true")
+            page.locator(f"[data-move={name}]").tap()
+
+        you.tap("take-over", DEALER)
+        you.tap("inspect")
+        you.tap("new-cards", batch="B1", colour="red")
+        move("scan-through")
+        you.wait(lambda view: view["prompt"].get("counted") == 52)
+        you.tap("finish-count")
+        you.tap("shuffle")
+        while you.wait(lambda view: view["prompt"]["key"] in ("burn", "deal"))["prompt"].get(
+            "count"
+        ):
+            you.move("draw")
+        move("missed-scan")
+        expect(page.locator("#hint")).to_contain_text("has not read this card")
+        move("draw")
+        expect(page.locator("#hint")).to_contain_text("Card 1 is not as the panel has it")
+        expect(page.locator("#felt .card.differs")).to_have_count(2)
+        assert len(you.events("card.dealt")) == 1
+
+        panel = page.frames[1]
+        panel.goto(you.url + "office")
+        expect(panel.locator(".sign-in")).to_be_visible()
+        move("badge-technician")
+        expect(panel.locator("[data-device=shoe]")).to_contain_text("Working")
 
 
 def test_a_wheel_and_the_trays_guards(tmp_path):

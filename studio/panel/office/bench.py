@@ -33,9 +33,14 @@ _TAKEN_BY_A_TEST = (read.Card, read.Joker, read.CutCard, read.Foreign)
 
 class Bench:
     def __init__(
-        self, config: Config, engine: Engine, devices: Mapping[str, BaseDevice], submit: Submit
+        self,
+        config: Config,
+        engine: Engine,
+        devices: Mapping[str, BaseDevice],
+        submit: Submit,
+        software: str,
     ) -> None:
-        self.data_dir, self.engine = config.data_dir, engine
+        self.data_dir, self.engine, self.software = config.data_dir, engine, software
         self._settings, self._devices, self._submit = config.devices, devices, submit
         self._self_testing = {name for name, each in config.devices.items() if _can_test(each)}
         self._counts = {name: Counter[str]() for name in devices}

@@ -1,8 +1,7 @@
 """The technician's routes, which a supervisor may use too."""
 
 from aiohttp import web
-from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec import Struct, to_builtins
 
 from studio.panel.context import CONTEXT, Refusal, read, reply
 from studio.panel.office import records
@@ -31,14 +30,15 @@ async def _devices(request: web.Request) -> web.Response:
     context = request.app[CONTEXT]
     context.require(request, "technician")
     heard, health = await at_bench(context, Bench.devices), context.picture().devices
-    return reply({"devices": [{"name": n} | asdict(health[n]) | heard[n] for n in heard]})
+    return reply({"devices": [{"name": n} | to_builtins(health[n]) | heard[n] for n in heard]})
 
 
 @routes.get("/api/office/software")
 async def _software(request: web.Request) -> web.Response:
     context = request.app[CONTEXT]
     context.require(request, "technician")
-    return reply({"attested": await in_journal(context, records.attestation)})
+    running = await at_bench(context, lambda bench: bench.software)
+    return reply({"attested": await in_journal(context, records.attestation), "running": running})
 
 
 @routes.post("/api/office/test-scan")

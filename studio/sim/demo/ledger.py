@@ -3,7 +3,7 @@
 The two would part when a data directory is resumed, or when a person keys in a card.
 """
 
-from drivers.cammegh_slingshot import LAST_SPIN
+from drivers.cammegh import LAST_SPIN
 from studio.journal.reader import JournalReader
 from studio.sim.physical import CardTable, WheelTable
 from studio.table.apply import apply

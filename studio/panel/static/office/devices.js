@@ -76,11 +76,9 @@ export const testScan = {
 export const software = {
   name: "software",
   role: "technician",
-  load: async ({ ask }) => ({
-    ...(await ask("software")),
-    changed: latest().alarms.some(({ reason }) => reason === "software-changed"),
-  }),
-  draw({ attested, changed }, office) {
+  load: ({ ask }) => ask("software"),
+  draw({ attested, running }, office) {
+    const changed = attested.software !== running;
     async function attest() {
       const answer = await act("attest", {}, { by: office.session });
       if (!answer.ok) toast(refusalText(answer.error));

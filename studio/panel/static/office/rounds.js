@@ -85,11 +85,11 @@ function overrides(story) {
   ])));
 }
 
-// The record's own sentences, which are in English everywhere.
+// The record's own sentences, which are in English and UTC everywhere.
 function timeline(story) {
   return box(t("office.timeline"),
     rows(story.timeline.map((line) => [
-      when(line.time),
+      line.time.slice(11, 19),
       el("span", { lang: "en", "data-kind": line.kind }, line.elsewhere && `(${line.elsewhere}) `, line.text),
     ])),
     story.lines_left_out > 0 && el("p.muted", t("office.left-out", { count: story.lines_left_out })));

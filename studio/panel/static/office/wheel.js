@@ -5,7 +5,7 @@ import { t } from "../base/words.js";
 import { box, nameOf, verdict } from "./parts.js";
 
 const PLOT = { width: 760, height: 232, left: 34, top: 8, bottom: 204 };
-const GRID_LINES = 4;
+const MOST_GRID_LINES = 5;
 
 export const wheel = {
   name: "wheel",
@@ -30,13 +30,15 @@ function meter(label, share) {
 
 function plot({ pockets, spins, band: [low, high] }) {
   const { width, height, left, top, bottom } = PLOT;
-  const step = Math.ceil(Math.max(high, 1, ...pockets.map(({ count }) => count)) * 1.1 / GRID_LINES);
-  const y = (count) => bottom - (count / (step * GRID_LINES)) * (bottom - top);
+  const tallest = 1.1 * Math.max(high, 1, ...pockets.map(({ count }) => count));
+  const step = Math.ceil(tallest / MOST_GRID_LINES);
+  const lines = Math.ceil(tallest / step);
+  const y = (count) => bottom - (count / (step * lines)) * (bottom - top);
   const slot = (width - left) / pockets.length;
   const level = (kind, count) => svg(`line.${kind}`, { x1: left, x2: width, y1: y(count), y2: y(count) });
   return svg("svg.plot", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": t("office.spins", { count: spins }) },
     svg("rect.band", { x: left, width: width - left, y: y(high), height: y(low) - y(high) }),
-    Array.from({ length: GRID_LINES + 1 }, (_, line) => [
+    Array.from({ length: lines + 1 }, (_, line) => [
       level("grid", line * step),
       svg("text.axis", { x: left - 6, y: y(line * step) + 4 }, line * step),
     ]),

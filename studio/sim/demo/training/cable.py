@@ -4,6 +4,7 @@ import asyncio
 import time
 
 from drivers.virtual_port import VirtualPort
+from studio.sim.demo.config import TRAINING_PACE_MS
 from studio.sim.demo.ledger import Ledger
 
 _LOST_SECONDS = 15
@@ -14,6 +15,7 @@ class Cable:
     def __init__(self, port: VirtualPort, ledger: Ledger) -> None:
         self._port, self._ledger = port, ledger
         self.plugged = True
+        self._sent_at = 0.0
 
     def plug(self) -> None:
         self._port.plug()
@@ -26,8 +28,13 @@ class Cable:
     def write(self, data: bytes) -> None:
         self._port.write(data)
 
+    async def rest(self) -> None:
+        """Keeps to dealing pace, so that only a fault looks like a double read."""
+        await asyncio.sleep(self._sent_at + TRAINING_PACE_MS / 1000 - time.monotonic())
+
     async def send(self, *lines: bytes) -> None:
         """For scans. Returns once each has left its event, or at once if it cannot arrive."""
+        await self.rest()
         self._ledger.read_up_to(None)
         awaited = self._ledger.readings + len(lines)
         self.write(b"".join(lines))
@@ -35,3 +42,4 @@ class Cable:
         while self.plugged and self._ledger.readings < awaited and time.monotonic() < deadline:
             await asyncio.sleep(_GLANCE_SECONDS)
             self._ledger.read_up_to(None)
+        self._sent_at = time.monotonic()

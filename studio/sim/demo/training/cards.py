@@ -1,7 +1,5 @@
 """A trainee's cards: the shoe, the card in hand, and where each card of the round really lies."""
 
-import asyncio
-import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -9,7 +7,6 @@ from functools import partial
 
 from studio.games.felt import Drawn
 from studio.games.game import Json
-from studio.sim.demo.config import TRAINING_PACE_MS
 from studio.sim.demo.ledger import Ledger
 from studio.sim.demo.people import PINS, badge_of
 from studio.sim.demo.training.cable import Cable
@@ -21,7 +18,6 @@ from studio.table.state import Table
 
 Moves = dict[str, Callable[[], Awaitable[None]]]
 
-_PACE_SECONDS = TRAINING_PACE_MS / 1000
 _BURNS = ("burn", "show-first-card")
 
 
@@ -40,7 +36,6 @@ class Cards:
         lying = (*(table.round.felt.cards if table.round else ()), *table.waiting)
         self._out = [_Card(face) for card in lying if (face := vault.face(card))]
         self._last: _Card | None = None
-        self._scanned_at = 0.0
         self._seen, self._reshuffles = table, 0
 
     @property
@@ -81,7 +76,7 @@ class Cards:
             if self._uncounted() and not table.holds:
                 moves["scan-through"] = self._scan_through
         elif not table.shoe:
-            moves["test-card"] = partial(self._scan, self._cards.scan("AS"))
+            moves["test-card"] = partial(self._cable.send, self._cards.scan("AS"))
         elif table.held_for("rescanning"):
             if self._out and not table.waiting:
                 moves["scan-felt"] = self._scan_felt
@@ -103,15 +98,9 @@ class Cards:
             self._out.append(self._last)
         return self._last
 
-    async def _scan(self, *lines: bytes) -> None:
-        """At dealing pace, so that only a fault looks like a double read."""
-        await asyncio.sleep(self._scanned_at + _PACE_SECONDS - time.monotonic())
-        await self._cable.send(*lines)
-        self._scanned_at = time.monotonic()
-
     async def _read(self, card: _Card, times: int = 1) -> None:
         card.scanned = self._cable.plugged
-        await self._scan(*[self._cards.scan(card.face)] * times)
+        await self._cable.send(*[self._cards.scan(card.face)] * times)
 
     async def _draw(self) -> None:
         await self._read(self._take())
@@ -124,7 +113,7 @@ class Cards:
 
     async def _garbled_scan(self) -> None:
         line = self._cards.scan(self._take().face)
-        await self._scan(line[:1] + b"\xfe" + line[2:])
+        await self._cable.send(line[:1] + b"\xfe" + line[2:])
 
     async def _show_badge(self, role: str) -> None:
         await self._cable.send(badge_of(role).encode() + b"\r\n")
@@ -141,7 +130,7 @@ class Cards:
         left = self._uncounted()
         while left:
             deck = [*left]
-            await self._scan(*map(self._cards.scan, deck))
+            await self._cable.send(*map(self._cards.scan, deck))
             left -= Counter(deck)
 
     def truth(self) -> Json:

@@ -12,13 +12,10 @@ from pathlib import Path
 import aiohttp
 import msgspec
 from aiohttp import web
-from aiohttp.typedefs import Handler
-from yarl import URL
 
 from drivers.virtual_port import VirtualPort
 from studio.panel.context import MAX_REQUEST_BYTES
-from studio.panel.guard import add_headers
-from studio.panel.settings import is_loopback
+from studio.panel.guard import add_headers, refuse_strangers
 from studio.sim.broker import LocalBroker
 from studio.sim.demo.ledger import Ledger
 from studio.sim.demo.training.cable import Cable
@@ -52,10 +49,10 @@ def train(
         tray = Tray(Cards(table, cable, ledger), cable, ledger, broker)
     else:
         tray = Tray(Wheel(table, cable, ledger, speed), cable, ledger, broker)
-    asyncio.run(_serve(listener, URL(panel_url), tray, turn))
+    asyncio.run(_serve(listener, panel_url.removesuffix("/"), tray, turn))
 
 
-async def _serve(listener: socket.socket, panel: URL, tray: Tray, turn: Callable[[], None]) -> None:
+async def _serve(listener: socket.socket, panel: str, tray: Tray, turn: Callable[[], None]) -> None:
     forever = aiohttp.ClientTimeout(total=None)
     async with aiohttp.ClientSession(
         cookie_jar=aiohttp.DummyCookieJar(), timeout=forever
@@ -71,7 +68,7 @@ async def _serve(listener: socket.socket, panel: URL, tray: Tray, turn: Callable
             await runner.cleanup()
 
 
-def _application(tray: Tray, client: aiohttp.ClientSession, panel: URL) -> web.Application:
+def _application(tray: Tray, client: aiohttp.ClientSession, panel: str) -> web.Application:
     async def page(request: web.Request) -> web.StreamResponse:
         return web.FileResponse(_PAGE / "index.html")
 
@@ -90,7 +87,7 @@ def _application(tray: Tray, client: aiohttp.ClientSession, panel: URL) -> web.A
     async def pass_on(request: web.Request) -> web.StreamResponse:
         return await _pass_on(request, client, panel)
 
-    app = web.Application(middlewares=[_refuse_strangers], client_max_size=MAX_REQUEST_BYTES)
+    app = web.Application(middlewares=[refuse_strangers], client_max_size=MAX_REQUEST_BYTES)
     app.on_response_prepare.extend([add_headers, _allow_own_frames])
     app.router.add_get("/training", page)
     app.router.add_get("/training/tray", picture)
@@ -98,16 +95,6 @@ def _application(tray: Tray, client: aiohttp.ClientSession, panel: URL) -> web.A
     app.router.add_static("/training/static", _PAGE)
     app.router.add_route("*", "/{path:.*}", pass_on)
     return app
-
-
-@web.middleware
-async def _refuse_strangers(request: web.Request, handler: Handler) -> web.StreamResponse:
-    host = request.headers.get("Host", "")
-    if not is_loopback(host.rpartition(":")[0]):
-        raise web.HTTPForbidden(text="Foreign Host: open the page by its loopback address.")
-    if request.headers.get("Origin") not in (None, f"http://{host}"):
-        raise web.HTTPForbidden(text="Foreign Origin: only the training page may call it.")
-    return await handler(request)
 
 
 async def _allow_own_frames(request: web.Request, response: web.StreamResponse) -> None:
@@ -118,9 +105,9 @@ async def _allow_own_frames(request: web.Request, response: web.StreamResponse) 
 
 
 async def _pass_on(
-    request: web.Request, client: aiohttp.ClientSession, panel: URL
+    request: web.Request, client: aiohttp.ClientSession, panel: str
 ) -> web.StreamResponse:
-    url = panel.with_path(request.rel_url.raw_path, encoded=True).with_query(request.query)
+    url = f"{panel}/{request.rel_url.raw_path_qs.lstrip('/')}"
     headers = {name: request.headers[name] for name in _PASSED_UP if name in request.headers}
     body = await request.read() or None
     try:

@@ -37,13 +37,14 @@ class Tray:
 
     async def make(self, name: str) -> str | None:
         """Returns the refusal, if any. A dealer has one pair of hands."""
-        self.look()
         if self._busy:
             return "busy"
-        if not (move := self._moves().get(name)):
-            return "not-now"
         self._busy = True
         try:
+            await self._cable.rest()  # first, lest a card be drawn in one shoe and read in the next
+            self.look()
+            if not (move := self._moves().get(name)):
+                return "not-now"
             await move()
         finally:
             self._busy = False

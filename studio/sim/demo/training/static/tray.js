@@ -51,11 +51,12 @@ const pile = (name, cards) =>
   el("div", "", el("h3", "", name), el("div", "cards", ...cards.map(card)));
 
 function drawCards() {
-  const main = ["scan-through", "scan-felt", "test-card"].find(can) ?? "draw";
+  const main = ["scan-through", "scan-felt"].find(can) ?? "draw";
+  const other = ["scan-again", "test-card"].find(can);
   const spare = tray.spare.map((each) => ({ ...each, recorded: true }));
   fill("stock", tray.shoe === null ? "" : word("stock", tray.shoe));
   fill("held", tray.last ? card(tray.last) : el("span", "card none"));
-  fill("main-moves", button(main), can("scan-again") ? button("scan-again") : null);
+  fill("main-moves", button(main), other ? button(other) : null);
   fill(
     "felt",
     ...tray.hands.map((hand) => pile(placeName(hand), hand.cards)),
