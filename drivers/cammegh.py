@@ -49,6 +49,7 @@ class ResultCheck:
     """
 
     def __init__(self) -> None:
+        self.doubts_old_numbers = True
         self._old_numbers: set[PocketName | None] | None = None  # None while we don't know
         self._bare: PocketName | None = None
         self._kept: Line | None = None
@@ -87,7 +88,7 @@ class ResultCheck:
         if self._bare is not None:
             return self._bare == line.number
         is_new = self._old_numbers is not None and line.number not in self._old_numbers
-        return is_new and not line.suspect
+        return (is_new or not self.doubts_old_numbers) and not line.suspect
 
 
 def _bears_out(line: Line, kept: Line) -> bool:

@@ -106,6 +106,9 @@ class Mercury(Protocol[MercurySettings]):
                 readings.append(Garbled(reason="damaged line", raw=frame))
         return Output(readings)
 
+    def read_back(self) -> None:
+        self._check.doubts_old_numbers = False
+
     def link_broke(self) -> list[Reading]:
         self._announced, self._broke = None, True
         return self._check.link_broke() + self._framer.drop_fragment()

@@ -183,6 +183,9 @@ class Slingshot(Protocol[AutomaticSettings]):
                 readings.append(Garbled(reason="damaged line", raw=frame))
         return Output(readings)
 
+    def read_back(self) -> None:
+        self._check.doubts_old_numbers = False
+
     def link_broke(self) -> list[Reading]:
         self._announced = None
         return self._check.link_broke() + self._framer.drop_fragment()

@@ -11,6 +11,7 @@ from drivers.card_map import FOUR_DIGIT_CODES, CardMap
 from drivers.config import DeviceSettings, check_place
 from drivers.lines import MAX_LINE, checked
 from drivers.readings import Card, Garbled, Reading, UnknownCode
+from drivers.urls.protocol_replay import is_replay
 from drivers.usb_address import UsbAddress
 
 SHORTEST_BADGE = 10
@@ -68,7 +69,7 @@ class ScannerSettings(DeviceSettings, frozen=True, kw_only=True):
 class UsbScannerSettings(ScannerSettings, frozen=True, kw_only=True):
     def check_port(self) -> None:
         # A bare word stands for no device at all, as when a recording is decoded.
-        if not self.port.isalpha():
+        if not self.port.isalpha() and not is_replay(self.port):
             UsbAddress.parse(self.port)
 
 

@@ -72,3 +72,9 @@ def test_real_captures(name, results, damaged):
     assert [(r["spin"], r["pocket"]) for r in readings if r["kind"] == "pocket"] == expected
     assert len(expected) == results
     assert sum(r["kind"] == "garbled" for r in readings) == damaged
+
+
+def test_a_lone_result_line_is_read(tmp_path):
+    (tmp_path / "line").write_bytes(b"*X;5;010;00;0;160;0\r\n")
+    readings = decode("--protocol", "cammegh-slingshot", tmp_path / "line")
+    assert [r["pocket"] for r in readings if r["kind"] == "pocket"] == ["00"]
