@@ -118,7 +118,7 @@ def no_spin(draft: Draft, reason: str, source: str) -> None:
 
 def call_no_spin(draft: Draft, reason: str, by: str) -> None:
     """A dealer alone can't void, or throw out a ball that may already lie in a pocket."""
-    ball_is_up = draft.round.spin.phase in ("ready", "spinning")
+    ball_is_up = draft.round.spin.phase == "spinning"
     if ball_is_up and draft.table.wheel_rules.no_spin == "respin":
         no_spin(draft, reason, f"staff:{by}")
     else:

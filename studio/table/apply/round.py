@@ -108,7 +108,8 @@ def _answer(round_: Round, place: Place, action: str) -> Round:
 def _apply_to_spin(spin: RoundSpin, entry: Entry, drop_ms: int) -> RoundSpin:
     unseen = entry.at - 1 if spin.safe_until is None else spin.safe_until
     match entry.event:
-        case ev.WheelChanged("spinning", counter) if spin.respin_owed:
+        # After a break in the link it may be the cancelled ball that is still spinning.
+        case ev.WheelChanged("spinning", counter) if spin.respin_owed and spin.phase:
             return RoundSpin(counter, "spinning", launched=True)
         case ev.WheelChanged("ready" | "spinning" as phase, counter) if (
             spin.counter in (counter, None) and not spin.respin_owed
