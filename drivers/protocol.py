@@ -48,7 +48,7 @@ class Protocol(ABC, Generic[S]):
     def link_broke(self) -> list[Reading]:
         """Drops the unfinished frame, so that it cannot join the next, and reports it."""
 
-    def read_back(self) -> None:  # noqa: B027
+    def read_back(self) -> None:
         """The bytes to come are an excerpt that somebody is studying, not a live table's."""
 
     def link_opened(self) -> bytes:
