@@ -99,6 +99,7 @@ class Rig:
                 for camera in self.cameras.values():
                     camera.compare(truth)
         for name, camera in self.cameras.items():
+            camera.in_play = self._engine.table.live is not None
             if (agreement := camera.counters.agreement) != self.health[name].agreement:
                 self.health = self.health | {name: replace(self.health[name], agreement=agreement)}
 

@@ -42,6 +42,8 @@ class Camera(BaseDevice):
             raise ValueError("a camera's settings come from CameraSettings.for_table")
         self.counters = msg.Counters()
         self.model: msg.ModelInUse | None = None
+        # The table sets this. A spin that went unread is given up only once its round is over.
+        self.in_play = True
         self._settings, self._post = settings, post
         self._folder = CameraFolder(Path(settings.data_dir), name)
         self._online: bool | None = None
@@ -104,7 +106,7 @@ class Camera(BaseDevice):
 
     def _watch(self, child: Connection) -> None:
         """Returns when the child is to be killed."""
-        heard = time.monotonic() + _START_SECONDS
+        heard, in_play = time.monotonic() + _START_SECONDS, True
         while not self._stopping.is_set():
             silent = time.monotonic() - heard
             if child.poll(_POLL_SECONDS):
@@ -116,7 +118,12 @@ class Camera(BaseDevice):
                 self._set_fault("the camera's process hangs")
                 if silent > _HUNG_SECONDS:
                     return
-            while self._requests and 0 <= silent < _SILENT_SECONDS:
+            if not 0 <= silent < _SILENT_SECONDS:
+                continue
+            if in_play != self.in_play:
+                in_play = self.in_play
+                child.send(msg.InPlay(in_play))
+            while self._requests:
                 request = self._requests.popleft()
                 # Whoever has been told that the camera is busy does not expect a later effect.
                 if isinstance(request, msg.Truth) or request.id in self._answers:

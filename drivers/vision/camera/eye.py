@@ -14,7 +14,7 @@ Keep = Callable[[], str]
 
 
 class Eye(ABC):
-    """One thread calls its methods. Another reads its attributes."""
+    """One thread calls its methods. Another uses its attributes."""
 
     def __init__(self, tally: Tally) -> None:
         self.tally = tally
@@ -22,6 +22,7 @@ class Eye(ABC):
         self.model: ModelInUse | None = None
         self.marks: tuple[Mark, ...] = ()
         self.inferences = 0
+        self.in_play = True  # whether the table has a round under way
 
     def refresh(self) -> None:  # noqa: B027
         """Takes up whatever a technician has changed on disk."""

@@ -62,6 +62,10 @@ class Truth(Struct, frozen=True):
     pocket: PocketName | None = None
 
 
+class InPlay(Struct, frozen=True):
+    in_play: bool
+
+
 class WantPreview(Struct, frozen=True):
     id: int
 

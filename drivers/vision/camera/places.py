@@ -12,6 +12,7 @@ from drivers.vision.files import Pixels
 _STILL_SECONDS = 0.2
 _AGREEING_FRAMES = 2
 _REPEAT_SECONDS = 0.5
+_BUSY_PLACE_SECONDS = 1.5
 
 
 class View(NamedTuple):
@@ -29,7 +30,8 @@ class Places:
         self._zones = [*patches.values(), *([reading] if reading else [])]
         self._pictured: dict[str, tuple[str, ...]] = {}
         self._told: dict[str, tuple[str, ...]] = {}
-        self._told_at = 0.0
+        self._settled: dict[str, tuple[str, ...]] = {}
+        self._told_at = self._settled_at = 0.0
 
     def look(self, pixels: Pixels, at: float, keep: Keep, may_read: bool) -> FeltSeen | None:
         """Reads one zone a frame at most, so that the reading zone never waits long."""
@@ -47,15 +49,22 @@ class Places:
             self.views[name] = View(at, pixels, self._own(patch.readings[-1]))
         settled = {n: p for n, p in self.patches.items() if len(p.readings) >= _AGREEING_FRAMES}
         places = {name: self._agreed(patch) for name, patch in settled.items()}
-        # Whatever is missing from a report is taken as covered, so a part of the felt is safe.
-        news = any(self._told.get(name) != cards for name, cards in places.items())
-        if not places or (at - self._told_at < _REPEAT_SECONDS and (unread or not news)):
+        if places != self._settled:
+            self._settled, self._settled_at = places, at
+        if not self._is_due(at):
             return None
         changed = any(self._pictured.get(name, ()) != cards for name, cards in places.items())
         picture = keep() if changed and any(places.values()) else None
         self._pictured |= places
         self._told, self._told_at = places, at
         return FeltSeen(places=places, picture=picture)
+
+    def _is_due(self, at: float) -> bool:
+        """A place that is left out is taken as covered, but the proposed mend needs them all."""
+        whole = len(self._settled) == len(self.patches)
+        if not self._settled or not (whole or at - self._settled_at >= _BUSY_PLACE_SECONDS):
+            return False
+        return self._settled != self._told or at - self._told_at >= _REPEAT_SECONDS
 
     def _own(self, seen: list[Sighting]) -> list[Sighting]:
         """A card that lies where two zones overlap counts in neither."""

@@ -2,7 +2,7 @@
 
 from drivers.protocol import Protocol
 from drivers.vision.camera.device import CardCamera, WheelCamera
-from drivers.vision.camera.settings import CameraSettings, CardCameraSettings
+from drivers.vision.camera.settings import CardCameraSettings, WheelCameraSettings
 
 
 class CardCameraProtocol(Protocol[CardCameraSettings]):
@@ -13,9 +13,9 @@ class CardCameraProtocol(Protocol[CardCameraSettings]):
     device_type = CardCamera
 
 
-class WheelCameraProtocol(Protocol[CameraSettings]):
+class WheelCameraProtocol(Protocol[WheelCameraSettings]):
     """A fixed camera over a roulette wheel."""
 
     reads = "wheel"
-    settings_type = CameraSettings
+    settings_type = WheelCameraSettings
     device_type = WheelCamera

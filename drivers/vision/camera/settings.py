@@ -70,6 +70,10 @@ class CameraSettings(DeviceSettings, frozen=True, kw_only=True):
         return self.url or self.port
 
 
+class WheelCameraSettings(CameraSettings, frozen=True, kw_only=True):
+    min_laps: Annotated[float, Meta(ge=0, le=20)] = 4
+
+
 class CardCameraSettings(CameraSettings, frozen=True, kw_only=True):
     read: Literal["faces", "barcodes"] = "faces"
     card_width: Annotated[int, Meta(ge=40, le=2000)] | None = None

@@ -33,6 +33,7 @@ class ReadingZone:
 
     def __init__(self, patch: Patch) -> None:
         self.patch = patch
+        self.openings = 0
         self._bare: deque[Pixels] = deque(maxlen=4)
         self._maybe_bare: Pixels | None = None
         self._open = False  # a card that was lying there before we looked is no fresh showing
@@ -45,12 +46,15 @@ class ReadingZone:
         patch = self.patch
         patch.watch(pixels, at)
         if any(patch.difference(bare) <= _MOST_LEFT_BEHIND * n for bare, n in self._footprints):
-            self._open, self._asked, self._last, self._footprints = True, False, None, []
+            self._last, self._footprints = None, []
+            self._reopen()
         still = at - patch.still_since
         if still < _STILL_SECONDS:
             return None
         if self._wants_reading():
             patch.read(pixels)
+            seen = patch.readings[-1]
+            seen[:] = [each for each in seen if not any(map(each.is_part_of, seen))]
         if not any(patch.readings):
             self._see_no_card(still)
             return None
@@ -78,9 +82,14 @@ class ReadingZone:
             return
         if not self._bare:
             self._note_bare(self.patch.look)
-            self._open, self._asked = True, False
+            self._reopen()
         elif still >= _BARE_SECONDS:  # the light may have changed
-            self._maybe_bare, self._open, self._asked = self.patch.look, True, False
+            self._maybe_bare = self.patch.look
+            self._reopen()
+
+    def _reopen(self) -> None:
+        self._open, self._asked = True, False
+        self.openings += 1
 
     def _note_bare(self, look: Pixels | None) -> None:
         if look is not None:

@@ -17,10 +17,17 @@ class Sighting(Struct, frozen=True):
     sure: bool
     box: Box
     centre: tuple[float, float]
+    confidence: float = 1
 
     @property
     def card(self) -> str | None:
         return self.reading.card if isinstance(self.reading, Card) else None
+
+    def is_part_of(self, other: "Sighting") -> bool:
+        """A doubtful index on the face of a surer card is most likely a piece of its artwork."""
+        (x, y), (left, top, right, bottom) = self.centre, other.box
+        is_on_it = left < x < right and top < y < bottom
+        return is_on_it and not self.sure and self.confidence < other.confidence
 
 
 Reader = Callable[[Pixels], list[Sighting]]
@@ -28,7 +35,7 @@ Reader = Callable[[Pixels], list[Sighting]]
 
 def by_faces(reader: FaceReader) -> Reader:
     return lambda pixels: [
-        Sighting(Card(card=seen.card), seen.accepted, seen.box, seen.centre)
+        Sighting(Card(card=seen.card), seen.accepted, seen.box, seen.centre, seen.confidence)
         for seen in reader.read(pixels)
     ]
 

@@ -20,7 +20,7 @@ from drivers.vision.camera.feed import Feed, Frame
 from drivers.vision.camera.folder import CameraFileError, CameraFolder
 from drivers.vision.camera.liveness import FROZEN, STALLED, Liveness
 from drivers.vision.camera.pixels import jpeg
-from drivers.vision.camera.settings import CameraSettings, CardCameraSettings
+from drivers.vision.camera.settings import CameraSettings, CardCameraSettings, WheelCameraSettings
 
 _TICK_SECONDS = 0.1
 _PULSE_SECONDS = 0.25
@@ -58,7 +58,8 @@ def _eye(settings: CameraSettings, folder: CameraFolder) -> Eye:
         return CardEye(settings, folder)
     from drivers.vision.camera.wheel_eye import WheelEye
 
-    return WheelEye(folder)
+    assert isinstance(settings, WheelCameraSettings)
+    return WheelEye(settings, folder)
 
 
 class _Worker:
@@ -192,7 +193,10 @@ class _Worker:
             self._fault, self._pulsed_at = fault, now
             self._send(msg.Pulse(fault, counters))
 
-    def _take(self, request: msg.Request) -> None:
+    def _take(self, request: msg.Request | msg.InPlay) -> None:
+        if isinstance(request, msg.InPlay):
+            self._eye.in_play = request.in_play
+            return
         if not isinstance(request, msg.WantPreview):
             self._errands.put(request)
             return

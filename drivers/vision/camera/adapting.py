@@ -1,0 +1,88 @@
+"""Adapts a camera's model to the studio's deck, and tries it on samples that it never saw."""
+
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from drivers.card_map import DECK
+from drivers.vision.camera import samples
+from drivers.vision.camera.feed import Feed
+from drivers.vision.camera.messages import Agreement
+from drivers.vision.camera.patch import Patch
+from drivers.vision.camera.settings import CardCameraSettings
+from drivers.vision.camera.showing import ReadingZone
+from drivers.vision.camera.sighting import by_faces, card_widths
+from drivers.vision.camera.zones import Outline
+from drivers.vision.cards import Adaptation, AdaptationError, FaceReader, adapt
+from drivers.vision.files import Pixels
+
+Sample = tuple[Pixels, str]
+_HOLD_OUT_ONE_IN = 4
+_LEAST_HELD_OUT = 13
+_NO_PICTURE_SECONDS = 5
+
+
+class Trial(NamedTuple):
+    adaptation: Adaptation
+    before: Agreement
+    after: Agreement
+
+    @property
+    def is_worse(self) -> bool:
+        return self.after.agreed < self.before.agreed or self.after.differed > self.before.differed
+
+
+def try_adapting(labelled: Sequence[Sample], in_use: Adaptation | None) -> Trial:
+    """Raises `AdaptationError` if the samples are too few, or are plainly mislabelled."""
+    learn, held_out = _split(labelled)
+    if len(held_out) < _LEAST_HELD_OUT:
+        raise AdaptationError(
+            f"{len(labelled)} samples are too few: play on with the scanner, or pass a deck"
+        )
+    before = _score(FaceReader(in_use), held_out)
+    if before.differed > before.agreed:
+        raise AdaptationError("most cards are not what they are labelled: check the deck's order")
+    adaptation = adapt(learn)
+    return Trial(adaptation, before, _score(FaceReader(adaptation), held_out))
+
+
+def _split(labelled: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
+    """Of one whole deck, one card of each rank is held out, and the suits take turns."""
+    ordered = sorted(labelled, key=lambda sample: DECK.index(sample[1]))
+    return (
+        [sample for n, sample in enumerate(ordered) if n % _HOLD_OUT_ONE_IN],
+        ordered[::_HOLD_OUT_ONE_IN],
+    )
+
+
+def _score(reader: FaceReader, held_out: Iterable[Sample]) -> Agreement:
+    counts = Counter[str]()
+    for pixels, card in held_out:
+        accepted = [seen.card for seen in reader.read(pixels) if seen.accepted]
+        counts["agreed" if accepted == [card] else "differed" if accepted else "unread"] += 1
+    return Agreement(**counts)
+
+
+def shown_cards(
+    frames: Iterable[tuple[float, Pixels]], outline: Outline, settings: CardCameraSettings
+) -> Iterator[Pixels]:
+    """A picture of each card that is shown alone in the reading zone, readable or not."""
+    reader, zone, taken = by_faces(FaceReader(None, card_widths(settings.card_width))), None, 0
+    for at, pixels in frames:
+        zone = zone or ReadingZone(Patch(outline, pixels.shape, reader))
+        showing = zone.look(pixels, at)
+        crop = samples.crop(pixels, showing.seen) if showing and showing.seen else None
+        if crop is not None and zone.openings != taken:
+            taken = zone.openings
+            yield crop
+
+
+def live_frames(settings: CardCameraSettings) -> Generator[tuple[float, Pixels], None, None]:
+    feed, frame = Feed(settings), None
+    feed.start()
+    try:
+        while frame := feed.after(frame, _NO_PICTURE_SECONDS):
+            yield frame.at, frame.pixels
+        raise AdaptationError(f"{settings.port}: {feed.trouble or 'it gives no picture'}")
+    finally:
+        feed.close()

@@ -1,0 +1,83 @@
+"""The real tracker on rendered spins, on the frames' own clock."""
+
+import numpy as np
+import pytest
+
+from drivers.readings import Pocket, Unsure, WheelStatus
+from drivers.vision.camera.feed import Frame
+from drivers.vision.camera.folder import CameraFolder
+from drivers.vision.camera.settings import WheelCameraSettings
+from drivers.vision.camera.virtual import VirtualCamera
+from drivers.vision.camera.wheel_eye import WheelEye
+from drivers.vision.wheel.virtual import VirtualWheel
+from tests.support.broker import wait_until
+from tests.support.camera import RunningCamera
+
+SETTINGS = WheelCameraSettings(protocol="wheel-camera", port="x")
+
+
+@pytest.fixture(scope="module")
+def spin():
+    return VirtualWheel(3, (480, 400), cells=37, tilt=15).spin(1, 17)
+
+
+def watch(eye, spin, start, end, shift=0):
+    frames = (
+        Frame(0, 1e9 + t, np.roll(spin.frame(t), shift, axis=1))
+        for t in np.arange(start, end, 1 / 15).tolist()
+    )
+    return [reading for frame in frames for reading in eye.look(frame, lambda: "kept")]
+
+
+def test_a_spin_cut_by_an_outage_is_unsure_until_its_round_is_over(tmp_path, spin):
+    eye = WheelEye(SETTINGS, CameraFolder(tmp_path, "top"))
+    launched = watch(eye, spin, 0, spin.launched + 2)[-1]
+    assert launched.phase in ("spinning", "closing")
+    eye.start_afresh()
+    assert watch(eye, spin, spin.rested, spin.rested + 3) == [
+        WheelStatus(phase="closing", spin=launched.spin),
+        Unsure(picture="kept"),
+    ]
+    eye.in_play = False
+    [ready] = watch(eye, spin, spin.rested + 3, spin.rested + 4)
+    assert ready.phase == "ready" and ready.spin > launched.spin
+
+
+def test_the_calibration_is_kept_and_a_knocked_camera_finds_the_wheel_again(tmp_path, spin):
+    folder = CameraFolder(tmp_path, "top")
+    watch(WheelEye(SETTINGS, folder), spin, 0, 0.1)
+    first = folder.calibration()
+    eye = WheelEye(SETTINGS, folder)
+    assert eye.obstacle is None
+    seen = watch(eye, spin, 0, spin.duration)
+    assert [(r.pocket, r.picture) for r in seen if isinstance(r, Pocket)] == [(17, "kept")]
+    watch(eye, spin, spin.duration, spin.duration + 8, shift=30)
+    assert eye.obstacle is None
+    moved = np.mean(folder.calibration()["points"], 0) - np.mean(first["points"], 0)
+    assert moved == pytest.approx((30, 0), abs=3)
+
+
+def test_a_damaged_calibration_is_left_for_the_technician(tmp_path, spin):
+    folder = CameraFolder(tmp_path, "top")
+    folder.save_calibration({"cells": 12})
+    eye = WheelEye(SETTINGS, folder)
+    assert watch(eye, spin, 0, 0.2) == []
+    assert "unusable" in eye.obstacle and folder.calibration() == {"cells": 12}
+
+
+def test_a_technician_corrects_the_calibration_and_has_it_found_again(tmp_path, spin):
+    with (
+        VirtualCamera(spin.frame(0)) as lens,
+        RunningCamera(tmp_path, lens.url, "wheel-camera") as top,
+    ):
+        top.wait_link("up")
+        marks = wait_until(lambda: top.device.preview().marks, "the overlay")
+        assert {mark.label for mark in marks} == {"ring", *map(str, range(37))}
+        found = top.device.calibration()
+        with pytest.raises(ValueError, match="clockwise"):
+            top.device.set_calibration(found | {"points": found["points"][::-1]})
+        assert top.device.calibration() == found
+        top.device.set_calibration(found | {"pocket_shift": [0.011, 0.0]})
+        assert top.device.calibration()["pocket_shift"] == [0.011, 0.0]
+        top.device.find_wheel()
+        assert wait_until(top.device.calibration, "the wheel")["pocket_shift"] != [0.011, 0.0]
