@@ -130,9 +130,6 @@ def test_a_bad_adaptation_is_refused(tmp_path):
     assert "not an adaptation" in result.stderr
 
 
-def test_no_command_loads_opencv_before_it_is_needed():
-    script = (
-        "import sys; from studio.cli import main;"
-        "main(['--help'], standalone_mode=False); sys.exit('cv2' in sys.modules)"
-    )
+def test_neither_the_daemon_nor_the_group_loads_opencv_at_start():
+    script = "import sys, studio.cli.run, studio.cli.see; sys.exit('cv2' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 import cv2
 
-from drivers.vision.cards import FaceReader, SeenCard
+from drivers.vision.cards import FaceReader, SeenCard, adapt
 from drivers.vision.files import read_still
 from tools.cards.deals import CARD_WIDTHS, filmed
 
@@ -57,6 +57,11 @@ def show(tallies: dict[str, Tally]) -> None:
         print(tally.row(name))
 
 
+def labels(folder: Path) -> list[dict[str, str]]:
+    with (folder / "labels.csv").open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
 @click.group(help=__doc__)
 def main() -> None:
     cv2.setNumThreads(1)
@@ -65,14 +70,13 @@ def main() -> None:
 @main.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def photos(folder: Path) -> None:
-    """Each source in FOLDER/labels.csv (file, source, cards)."""
+    """Each source in FOLDER/labels.csv (file, source, kind, cards)."""
     reader, tallies, together = FaceReader(), defaultdict(Tally), Tally()
-    with (folder / "labels.csv").open(newline="") as file:
-        for row in csv.DictReader(file):
-            seen, truth = reader.read(read_still(folder / row["file"])), row["cards"].split()
-            tallies[row["source"]].add(seen, truth)
-            if row["source"] in HELD_OUT:
-                together.add(seen, truth)
+    for row in labels(folder):
+        seen, truth = reader.read(read_still(folder / row["file"])), row["cards"].split()
+        tallies[row["source"]].add(seen, truth)
+        if row["source"] in HELD_OUT:
+            together.add(seen, truth)
     show({**tallies, "held out, together": together})
 
 
@@ -85,6 +89,24 @@ def deals(count: int, seed: int) -> None:
     for frame, truth in filmed(count, seed):
         tally.add(reader.read(frame), truth)
     show({"rendered deals": tally})
+
+
+@main.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("source")
+def adaptation(folder: Path, source: str) -> None:
+    """Adapts to the single cards of SOURCE, then reads its pictures of several."""
+    rows = [row for row in labels(folder) if row["source"] == source]
+    singles = [row for row in rows if row["kind"] == "single"]
+    fitted = adapt((read_still(folder / row["file"]), row["cards"]) for row in singles)
+    tallies = defaultdict(Tally)
+    for name, reader in (("plain", FaceReader()), ("adapted", FaceReader(fitted))):
+        for row in rows:
+            if row["kind"] == "multi":
+                tallies[name].add(
+                    reader.read(read_still(folder / row["file"])), row["cards"].split()
+                )
+    show(tallies)
 
 
 @main.command()

@@ -92,7 +92,7 @@ class Printer:
         self.fonts = art.fonts(work)
         self.pips = {
             suit: [_middle_pip(deck[8 + n]) for deck in self.decks.values()]
-            + [drawn_pip(suit) for _ in range(40)]
+            + [drawn_pip(suit) for _ in range(60)]
             for n, suit in enumerate(SUITS)
         }
         self.extras = [card for deck in self.decks.values() for card in deck[52:]]
@@ -156,13 +156,15 @@ class Printer:
         rank, suit = RANKS[card // 4], SUITS[card % 4]
         red = (randint(10, 75), randint(10, 65), randint(150, 245))
         ink = red if suit in "HD" else tuple(np.add(colour(0, 12), randint(5, 45)))
+        if random.random() < 0.2:  # faded, or washed out by a lamp
+            ink = tuple(np.add(ink, np.subtract(255, ink) * uniform(0.1, 0.5)))
         paper = tuple(np.subtract(255, colour(0, 14)) - randint(0, 12))
         jumbo = random.random() < 0.3
         four = random.random() < (0.2 if jumbo else 0.42)
         height = uniform(38, 60) if jumbo else uniform(20, 37)
         width = height * (uniform(0.48, 0.8) if jumbo else uniform(0.45, 0.9))
-        pip_width = min(width * uniform(0.8, 1.2), height * 0.85)
-        pip_height = pip_width * uniform(1, 1.4)
+        pip_width = min(width * uniform(0.72, 1.2), height * 0.85)
+        pip_height = pip_width * uniform(1, 1.55)
         top = uniform(7, 20)
         x = uniform(4, 13) + width * 0.55
         bottom = top + height * uniform(1.06, 1.25) + pip_height

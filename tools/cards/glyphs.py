@@ -66,14 +66,16 @@ def drawn_pip(suit: str) -> np.ndarray:
             cv2.circle(mask, centre, round(100 * radius), 255, -1, cv2.LINE_AA)
             cv2.line(mask, centre, (64, round(5 + 100 * low)), 255, random.randint(6, 18))
     else:
-        widest, peak = u(0.22, 0.33), u(0.22, 0.28)
+        widest, peak = u(0.16, 0.33), u(0.22, 0.3)
         lobe = _curve((0, u(0.15, 0.3)), (0.04, 0.08), (0.12, 0), (peak, 0))
         shoulder = _curve((peak, 0), (0.4, 0), (0.5, 0.1), (0.5, widest))
-        flank = _curve((0.5, widest), (0.5, u(0.45, 0.6)), (u(0.08, 0.25), u(0.68, 0.8)), (0, 1))
+        flank = _curve(
+            (0.5, widest), (0.5, widest + u(0.1, 0.3)), (u(0.06, 0.28), u(0.62, 0.8)), (0, 1)
+        )
         half = np.vstack([lobe, shoulder, flank])
-        _fill(mask, half if suit == "H" else (half * (1, -1) + (0, 1)) * (1, u(0.74, 0.87)))
+        _fill(mask, half if suit == "H" else (half * (1, -1) + (0, 1)) * (1, u(0.72, 0.9)))
     if suit in "SC":
-        _fill(mask, _curve((0.025, 0.5), (0.025, 0.8), (u(0.03, 0.1), 0.92), (u(0.08, 0.24), 1)))
+        _fill(mask, _curve((0.025, 0.5), (0.025, 0.8), (u(0.03, 0.1), 0.92), (u(0.05, 0.24), 1)))
     return trimmed(mask)
 
 
@@ -142,7 +144,7 @@ def _boxy(rank: str, aspect: float) -> np.ndarray:
 def rank_mask(font: Path, rank: str, width: float, height: float) -> np.ndarray:
     if rank in "TQJ3" and random.random() < 0.25:
         return _boxy(rank, width / height)
-    thick = random.choice((1, 1, 2, 3, 4))
+    thick = random.choice((1, 1, 1, 2, 3, 4))
     weight = (thick, thick + random.choice((0, 0, 1, 2)))
     if rank != "T":
         return _weighted(lettering(font, rank), width, height, weight)

@@ -167,7 +167,7 @@ def _scene(printer: Printer, faces: list[Face], ground: np.ndarray, noise: np.nd
     image = cv2.warpAffine(ground, spin, (SIZE, SIZE), borderMode=cv2.BORDER_REFLECT)
     owner = np.zeros((SIZE, SIZE), np.uint8)
     length = 17 * (46 / 17) ** random.random()
-    squash = choice((uniform(0.9, 1), uniform(0.7, 1), uniform(0.52, 0.85))) ** 0.5
+    squash = choice((uniform(0.9, 1), uniform(0.7, 1), uniform(0.45, 0.85))) ** 0.5
     tilt = np.eye(3)
     tilt[2, :2] = np.random.uniform(-5e-4, 5e-4, 2)
     view = _move(SIZE / 2, SIZE / 2, uniform(0, 7), 1 / squash, squash) @ tilt

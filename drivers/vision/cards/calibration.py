@@ -19,7 +19,7 @@ from drivers.vision.cards.networks import (
     chances,
     model_digest,
 )
-from drivers.vision.cards.pairing import SAME_CARD, may_join
+from drivers.vision.cards.pairing import SAME_CARD, misfit
 from drivers.vision.cards.pixels import Floats, Image
 from drivers.vision.cards.reader import FaceReader
 
@@ -64,7 +64,7 @@ def adapt(samples: Iterable[tuple[Image, str]]) -> Adaptation:
 def _of_one_card(indices: list[Index]) -> list[Index]:
     own: list[Index] = []
     for index in sorted(indices, key=lambda index: -index.real):
-        if index.real > 0.05 and (not own or may_join(own, [index], SAME_CARD)):
+        if index.real > 0.05 and (not own or misfit([*own, index]) < SAME_CARD):
             own.append(index)
     return own
 

@@ -7,9 +7,9 @@ from statistics import fmean
 
 from drivers.vision.cards.networks import Index
 
-SAME_CARD = 0.42
-"""The most `misfit` between two indices of one card."""
-_MOST_TWIST = math.radians(42)
+SAME_CARD = 0.56
+"""The most `misfit` among the indices of one card."""
+_MOST_TWIST = math.radians(44)
 
 
 def _to_centre(index: Index, right_hand: bool) -> complex:
@@ -21,34 +21,30 @@ def _same_end(a: Index, b: Index) -> bool:
     return (a.spot.axis / b.spot.axis).real > 0
 
 
-def misfit(a: Index, b: Index) -> float:
-    """How far apart two indices put their card's centre, in card diagonals, plus penalties."""
-    ratio = a.spot.axis / b.spot.axis
-    twist, stretch = abs(cmath.phase(ratio * ratio)) / 2, abs(math.log(abs(ratio)))
-    if twist > _MOST_TWIST or stretch > 0.6:
+def misfit(group: list[Index]) -> float:
+    """How badly indices fit one card, with each given the corner that suits them best.
+
+    It is the widest gap between the centres they point to, in card diagonals, plus penalties for
+    not being parallel and for overruling the namer on left and right.
+    """
+    ratios = [a.spot.axis / b.spot.axis for a, b in itertools.combinations(group, 2)]
+    twist = max(abs(cmath.phase(ratio * ratio)) / 2 for ratio in ratios)
+    if len(group) > 4 or twist > _MOST_TWIST or any(not 0.55 < abs(r) < 1 / 0.55 for r in ratios):
         return math.inf
-    costs = []
-    for a_right, b_right in itertools.product((False, True), repeat=2):
-        if a_right == b_right and _same_end(a, b):
+    ends = [_same_end(group[0], index) for index in group]
+    best = math.inf
+    for hands in itertools.product((False, True), repeat=len(group)):
+        placed = list(zip(group, hands, strict=True))
+        doubt = 0.07 * sum(abs(i.right_hand) for i, right in placed if right != (i.right_hand > 0))
+        if doubt >= best or len(set(zip(ends, hands, strict=True))) < len(group):
             continue  # the same corner twice is two cards
-        from_a, from_b = _to_centre(a, a_right), _to_centre(b, b_right)
-        apart = abs(a.spot.middle + from_a - b.spot.middle - from_b) / (abs(from_a) + abs(from_b))
-        doubt = sum(
-            abs(i.right_hand)
-            for i, right in ((a, a_right), (b, b_right))
-            if right != (i.right_hand > 0)
+        ways = [(index.spot.middle, _to_centre(index, right)) for index, right in placed]
+        gap = max(
+            abs(a + from_a - b - from_b) / (abs(from_a) + abs(from_b))
+            for (a, from_a), (b, from_b) in itertools.combinations(ways, 2)
         )
-        costs.append(apart + 0.05 * doubt)
-    return min(costs) + 0.2 * twist
-
-
-def may_join(one: list[Index], other: list[Index], limit: float) -> bool:
-    both = one + other
-    at_one_end = sum(_same_end(both[0], index) for index in both)
-    if max(at_one_end, len(both) - at_one_end) > 2:
-        return False
-    misfits = [misfit(a, b) for a in one for b in other]
-    return max(misfits) < 1.6 * limit and sum(misfits) < limit * len(misfits)
+        best = min(best, gap + doubt)
+    return best + 0.15 * twist
 
 
 def gather(indices: list[Index]) -> list["Card"]:
@@ -56,13 +52,13 @@ def gather(indices: list[Index]) -> list["Card"]:
     groups = {n: [index] for n, index in enumerate(indices)}
     home = list(range(len(indices)))
     pairs = sorted(
-        (misfit(a, b), m, n)
+        (misfit([a, b]), m, n)
         for (m, a), (n, b) in itertools.combinations(enumerate(indices), 2)
         if a.card == b.card
     )
     for cost, m, n in pairs:
         kept, gone = home[m], home[n]
-        if cost < SAME_CARD and kept != gone and may_join(groups[kept], groups[gone], SAME_CARD):
+        if cost < SAME_CARD and kept != gone and misfit(groups[kept] + groups[gone]) < SAME_CARD:
             groups[kept] += groups.pop(gone)
             home = [kept if place == gone else place for place in home]
     return [Card(group) for group in groups.values()]
@@ -88,10 +84,15 @@ class Card:
 
     def may_be(self, other: "Card", limit: float) -> bool:
         """Whether the two claim different corners of one outline."""
-        return not any(
-            _same_end(a, b) and (a.right_hand > 0) == (b.right_hand > 0)
-            for a, b in itertools.product(self.indices, other.indices)
-        ) and may_join(self.indices, other.indices, limit)
+        if abs(sum(self.outline) - sum(other.outline)) / 4 > abs(self.outline[0] - self.outline[2]):
+            return False
+        return (
+            not any(
+                _same_end(a, b) and (a.right_hand > 0) == (b.right_hand > 0)
+                for a, b in itertools.product(self.indices, other.indices)
+            )
+            and misfit(self.indices + other.indices) < limit
+        )
 
 
 def _outline(group: list[Index]) -> list[complex]:

@@ -118,7 +118,7 @@ def _settled_confidence(card: Card, cards: list[Card]) -> float:
             weaker = (len(card.indices), own) < (len(other.indices), rival)
             if weaker and card.may_be(other, 1.4 * SAME_CARD):
                 confidence = min(confidence, 0.5)
-        elif card.may_be(other, SAME_CARD / 2):
+        elif card.may_be(other, 0.6 * SAME_CARD):
             rival_odds, own_odds = (p / max(1 - p, 0.01) for p in (rival, own))
             confidence = min(confidence, own_odds / (own_odds + rival_odds))
     return confidence
