@@ -86,10 +86,11 @@ class CameraFolder:
         """Raises unless a picture could be kept now."""
         try:
             self._pictures.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=self._pictures).close()
             free = shutil.disk_usage(self._pictures).free
         except OSError as error:
             raise CameraFileError(f"{PICTURES} cannot be written: {error.strerror}") from None
+        if not os.access(self._pictures, os.W_OK):
+            raise CameraFileError(f"{PICTURES} cannot be written by this user")
         if free < _LEAST_FREE_BYTES:
             raise CameraFileError(f"the disk is nearly full: move old {PICTURES} away")
 
