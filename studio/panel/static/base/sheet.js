@@ -27,8 +27,9 @@ export function sheet(title, draw, { closable = true } = {}) {
   });
 }
 
+// A sheet marked `sending` is left to hear its answer.
 export function closeSheets() {
-  for (const { done, closable } of [...open]) if (closable) done();
+  for (const { node, done, closable } of [...open]) if (closable && !node.matches(".sending")) done();
 }
 
 function exposeTop() {

@@ -38,7 +38,7 @@ export function changes({ round, pockets }, preview, details) {
   if (details.card && !rows.length) rows.push(el(".change", card(details.card)));
   const [was, becomes] = [round?.result, preview.result].map(outcomeOf);
   return [
-    el(".changes", { class: rows.length > 3 && "many" }, rows),
+    el(".changes", { class: rows.length > 4 ? "many" : rows.length > 2 && "several" }, rows),
     was && becomes && was !== becomes && el("p.new-result", el("s", was), icon("onward"), el("b", becomes)),
   ];
 }

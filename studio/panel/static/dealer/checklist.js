@@ -9,8 +9,8 @@ const MOST_BACKS = 10;
 
 const ticked = new Set();
 
-function stepOf({ prompt: { key, why }, round, rules }) {
-  const opensShoe = ["shuffle", "first-card"].includes(why) && !rules.shuffle_every_round;
+function stepOf({ prompt: { key, why, unread }, round, rules }) {
+  const opensShoe = ["shuffle", "first-card"].includes(why) && !rules.shuffle_every_round && !unread;
   if (key === "burn" || key === "show-first-card") return opensShoe && round?.phase !== "playing" && "burn";
   return [...STEPS, "count", "sign-in"].includes(key) && key;
 }

@@ -15,9 +15,9 @@ const sending = new Set();
 
 export const offers = (view, name) => view.actions.some(({ action }) => action === name);
 
-// A hold or a prompt may have better words for an action than its general ones.
+// A hold may have better words for an action than its general ones.
 export function labelOf(view, name) {
-  const particular = `way.${view.hold?.reason ?? view.prompt.key}.${name}`;
+  const particular = `way.${view.hold?.reason}.${name}`;
   return t(has(particular) ? particular : `action.${name}`);
 }
 

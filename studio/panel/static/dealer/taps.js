@@ -20,7 +20,8 @@ const FOR_PROMPT = {
   closed: ["open"],
   spinning: ["no-spin"],
 };
-const NEVER_URGED = ["no-spin", "peek-yes", "peek-no", "one-card", "two-cards"];
+// These are the dealer's own judgement, so the screen leans to no answer.
+const NEVER_URGED = ["no-spin", "peek-yes", "peek-no", "one-card", "two-cards", "resume"];
 
 function nextTaps(view) {
   if (view.hold) return view.hold.ways_out.filter(({ role }) => role === "dealer").map(({ action }) => action);
@@ -38,7 +39,7 @@ export function drawTaps(node, view) {
   const urged = (name) => name === next.at(-1) && !NEVER_URGED.includes(name);
   const tap = (name, label, kind, disabled) =>
     button(label, () => take(name, hold?.id), kind, { "data-do": name, disabled });
-  paint(node, [next, hold?.id, prompt.key === "confirm-deal", stopped, needsBoss, doubted], () => [
+  paint(node, [next, hold?.id, hold?.reason, stopped, needsBoss, doubted], () => [
     button(icon("menu"), openMenu, "quiet", { "data-do": "menu", "aria-label": t("menu.title") }),
     button([icon("eye"), t("action.felt-differs")], () => take("felt-differs"), "quiet",
       { "data-do": "felt-differs", disabled: stopped || doubted }),

@@ -1,0 +1,79 @@
+"""The catalogues have words for all that the code can say."""
+
+import json
+import re
+from pathlib import Path
+from typing import get_args
+
+import pytest
+
+import studio
+from studio.engine import STORAGE_FAILED
+from studio.games.steps import WindowName
+from studio.games.three_card_poker import RANK_NAMES
+from studio.panel.server import STATIC
+from studio.staff.errors import Reason
+from studio.staff.record import LANGUAGES
+from studio.table.actions import HANDLERS, REASONS
+from studio.table.actions.routine import NO_SPIN_REASONS
+from studio.table.events import WheelPhase
+from studio.table.holds import KINDS
+from studio.table.people import Role
+from studio.table.situation import Chore
+
+SOURCE = Path(studio.__file__).parent
+WORDS = {code: json.loads((STATIC / "words" / f"{code}.json").read_bytes()) for code in LANGUAGES}
+
+
+def found(pattern, *globs):
+    text = "".join(path.read_text() for glob in globs for path in SOURCE.glob(glob))
+    matches = set(re.findall(pattern, text))
+    assert matches, pattern
+    return matches
+
+
+def alarms():
+    named = found(r"[aA]larm\(([A-Z_]+)\b", "table/**/*.py", "daemon/*.py")
+    constants = dict(found(r'(?m)^([A-Z_]+) = "([a-z-]+)"', "table/**/*.py", "daemon/*.py"))
+    return found(r'alarm\("([a-z-]+)"', "table/**/*.py") | {constants[name] for name in named}
+
+
+def prompts():
+    lines = found(r'"key": ([^,}]*)', "table/prompt.py") | found(r"key = (.*)", "table/prompt.py")
+    keys = set(re.findall(r'"([a-z-]+)"', " ".join(lines)))
+    return keys | set(get_args(Chore)) | {f"{name}-open" for name in get_args(WindowName)}
+
+
+NEEDED = {
+    "hold.{}": lambda: {*KINDS, STORAGE_FAILED},
+    "hold.{}.what": lambda: {*KINDS, STORAGE_FAILED},
+    "action.{}": lambda: HANDLERS,
+    "reason.{}": lambda: (*REASONS, *NO_SPIN_REASONS),
+    "prompt.{}": prompts,
+    "prompt.deal.{}": lambda: found(r'why="([a-z-]+)"', "games/*.py"),
+    "alarm.{}": alarms,
+    "rank.{}": lambda: RANK_NAMES,
+    "wheel.{}": lambda: get_args(WheelPhase),
+    "refusal.needs-{}": lambda: get_args(Role),
+    "refusal.{}": lambda: {
+        *get_args(Reason),
+        *found(r'Refus(?:ed|al)\(f?"([a-z-]+)[":]', "table/**/*.py", "panel/*.py"),
+        *found(r'(?:Unproven|BadAction)\([\w., ]*"([a-z-]+)"', "daemon/desk.py", "panel/*.py"),
+    },
+    "{}": lambda: found(
+        r'\bt\("([\w.-]+)"', "panel/static/base/*.js", "panel/static/dealer/**/*.js"
+    ),
+}
+
+
+@pytest.mark.parametrize("pattern", NEEDED)
+def test_the_code_has_its_words(pattern):
+    assert {pattern.format(name) for name in NEEDED[pattern]()} - WORDS["en"].keys() == set()
+
+
+@pytest.mark.parametrize("language", LANGUAGES[1:])
+def test_a_translation_has_the_same_keys_and_values(language):
+    def shape(words):
+        return {key: sorted(re.findall(r"\{\w+\}", text)) for key, text in words.items() if text}
+
+    assert shape(WORDS[language]) == shape(WORDS["en"])

@@ -1,0 +1,153 @@
+"""The real panel server, showing moments of scenarios in place of a running table."""
+
+import random
+from contextlib import contextmanager
+from functools import cache
+
+from msgspec.structs import replace
+from playwright.sync_api import expect
+
+from studio.games.cards import DECK
+from studio.panel.errand import Errand
+from studio.panel.picture import DeviceHealth, Picture
+from studio.panel.server import Panel, listen
+from studio.panel.settings import PanelSettings
+from studio.sim.scenario import Stage, parse
+from studio.staff import Roster
+from studio.table.entry import iso_time
+from studio.table.people import Person
+from studio.table.prompt import prompt
+from tests.support.browser import open_page
+from tests.support.daemon import PIN
+from tests.support.scenario import SCENARIOS, play
+
+ANNA = Person("anna", "Anna Ørsted", "dealer")
+BLACKJACK = "game blackjack\nset burn_cards 0\nshoe\n"
+MID_ROUND = BLACKJACK + (
+    "round 1 2 3 5 7\ncard KH 8S AD 6C 9H 7D QS 8D JC 5H 7C 4S\n"
+    "stand\nsplit\ncard 3H\nhit\ncard 9C\nstand\ncard KD\nstand\ndouble\n"
+)
+MISSED_SCAN = BLACKJACK + "round 2 4 6\ncard KH 9D 6C QS\ndealer felt-differs\n"
+
+
+def seven_splits():
+    """Every seat splits, and every hand takes five cards."""
+    suits = "SHDC" * 20
+    lines = ["round 1 2 3 4 5 6 7", "card TS JH QD KC TH JD QC 6S KS QH JS TD KH QS JC 9D"]
+    for hand in range(14):
+        lines += ["split"] * (hand % 2 == 0) + [f"card 2{suits[hand]}"]
+        for count, rank in enumerate("A32"):
+            lines += ["hit", f"card {rank}{suits[hand + count]}"]
+        lines += ["stand"] * (hand < 13)
+    return BLACKJACK + "\n".join(lines)
+
+
+@cache
+def late_in_a_baccarat_shoe():
+    stage = play("game baccarat\nset burn_cards 0\nshoe")
+    cards = random.Random(7).sample(DECK * 8, 416)
+
+    def step(text):
+        parse(f"game baccarat\n{text}").play(stage)
+
+    for round_ in range(58):
+        stage.taps_for_dealer = round_ < 57
+        step("round")
+        while prompt(stage.table)["key"] == "deal":
+            step(f"card {cards.pop()}")
+    return stage
+
+
+@cache
+def evening_of_roulette():
+    spins = random.Random(3).choices(range(37), k=26)
+    return play("game roulette\n" + "".join(f"round\npocket {number}\n" for number in spins))
+
+
+@cache
+def every_state():
+    """One table for each kind of prompt and hold that the scenarios pass through."""
+    found = {}
+    for path in sorted(SCENARIOS.rglob("*.txt")):
+        script = parse(path.read_text())
+        stage = Stage(script.game)
+        for line in script.lines:
+            line.play(stage)
+            for _ in range(2):
+                said = prompt(stage.table)
+                name = [said["key"], said.get("reason"), said.get("why")]
+                name += [flag for flag in ("unread", "scan_again") if flag in said]
+                if said["key"] in ("deal", "deciding") or said["key"].startswith("pickup"):
+                    name.append(script.game)
+                found.setdefault(" ".join(filter(None, name)), stage.table)
+                stage.settle_down()
+    return found
+
+
+class Stills:
+    def __init__(self, directory):
+        self.roster = Roster(directory)
+        self.roster.add(ANNA)
+        self.roster.add(Person("boss", "Mikkel Holm", "supervisor"), pin=PIN)
+        self.roster.add(Person("sara", "Sara Lindqvist", "supervisor"))
+        self.stage = play(BLACKJACK)
+        self._shown = 0
+        self._take(self.stage.table)
+        self._listener = listen(PanelSettings("127.0.0.1:0"))
+        self.panel = Panel(self._listener, self.roster, lambda: self._picture, self._post)
+
+    def _post(self, message):
+        assert isinstance(message, Errand), "a still takes no taps"
+        message.run(self.stage.engine)
+
+    def _take(self, table, dealer=ANNA, **changes):
+        self._shown += 1
+        device = "shoe" if table.deals_cards else "wheel"
+        picture = Picture(
+            table_id={"blackjack": "bj-07", "baccarat": "bac-02"}.get(table.game_name, "table-3"),
+            epoch=1,
+            table=replace(table, seq=self._shown, dealer=dealer),
+            write_error=None,
+            broker=True,
+            unsent=0,
+            devices={device: DeviceHealth("virtual", online=not table.down)},
+            staff=tuple(self.roster.people()),
+            badge=None,
+        )
+        self._picture = _AtItsOwnTime(replace(picture, **changes))
+
+    def show(self, page, what, **changes):
+        """`what` is a stage, or only its table."""
+        if isinstance(what, Stage):
+            self.stage, what = what, what.table
+        self._take(what, **changes)
+        self.panel.changed()
+        page.wait_for_function("(seq) => document.body.dataset.seq == seq", arg=self._shown)
+
+    def speak(self, page, language):
+        self.roster.set_language(ANNA.id, language)
+        expect(page.locator("html")).to_have_attribute("lang", language)
+
+
+class _AtItsOwnTime:
+    """A picture whose clock stands three seconds after its last event."""
+
+    def __init__(self, picture):
+        self._picture = picture
+
+    def __getattr__(self, name):
+        return getattr(self._picture, name)
+
+    def for_panel(self):
+        return self._picture.for_panel() | {"now": iso_time(self.table.wall + 3000)}
+
+
+@contextmanager
+def open_stills(directory, **options):
+    stills = Stills(directory)
+    stills.panel.start()
+    try:
+        with open_page(stills.panel.url, reduced_motion="reduce", **options) as page:
+            yield stills, page
+    finally:
+        stills.panel.stop()

@@ -1,0 +1,82 @@
+"""Redraws the README's pictures, from scenarios on the real panel.
+
+python -m tools.screenshots              # into docs/images
+python -m tools.screenshots --all DIR    # every state, at both sizes, in every language
+"""
+
+import tempfile
+from pathlib import Path
+
+import click
+import cv2
+import numpy as np
+
+from studio.staff.record import LANGUAGES
+from tests.support import stills as scenes
+from tests.support.browser import Finger
+from tests.support.daemon import PIN
+from tests.support.scenario import play
+
+IMAGES = Path(__file__).parent.parent / "docs" / "images"
+SIZES = ((1024, 600), (1920, 1080))
+
+
+def tour(stills, page, everything):
+    """Yields a name whenever the page shows something worth a picture."""
+    finger = Finger(page)
+    tables = {
+        "blackjack": play(scenes.MID_ROUND),
+        "baccarat": scenes.late_in_a_baccarat_shoe(),
+        "roulette": scenes.evening_of_roulette(),
+    }
+    if everything:
+        tables |= {"seven splits": play(scenes.seven_splits())} | scenes.every_state()
+    for name, table in tables.items():
+        stills.show(page, table)
+        yield name
+    stills.show(page, play(scenes.MISSED_SCAN))
+    yield "hold"
+    finger.do("menu")
+    yield "menu"
+    finger.do("desk")
+    finger.type(PIN[:3])
+    yield "sign-in"
+    finger.sign("boss", PIN)
+    page.locator(".desk").wait_for()
+    yield "desk"
+    finger.do("mend")
+    finger.touch('[data-position="2"]')
+    yield "mend"
+    finger.do("insert")
+    yield "card picker"
+    finger.pick("5S")
+    finger.do("preview")
+    finger.choose("missed-scan")
+    yield "ruling"
+    finger.do("note")
+    yield "keyboard"
+    finger.do("back", "back", "back")
+
+
+@click.command()
+@click.option("--all", "folder", type=click.Path(path_type=Path), help="Draw every state here.")
+def main(folder):
+    with tempfile.TemporaryDirectory() as scratch, scenes.open_stills(Path(scratch)) as shown:
+        stills, page = shown
+        if not folder:
+            IMAGES.mkdir(exist_ok=True)
+            for name in tour(stills, page, everything=False):
+                if name in ("blackjack", "baccarat", "roulette", "hold", "ruling"):
+                    image = cv2.imdecode(np.frombuffer(page.screenshot(), np.uint8), 1)
+                    cv2.imwrite(str(IMAGES / f"{name}.webp"), image, [cv2.IMWRITE_WEBP_QUALITY, 88])
+            return
+        for width, height in SIZES:
+            page.set_viewport_size({"width": width, "height": height})
+            for language in LANGUAGES:
+                stills.speak(page, language)
+                for name in tour(stills, page, everything=True):
+                    page.screenshot(path=folder / f"{width}-{language}" / f"{name}.png")
+
+
+if __name__ == "__main__":
+    main()
