@@ -13,14 +13,16 @@ import click
 import msgspec
 
 from studio.cli import BadInput
+from studio.cli._broker import broker_options
 from studio.mqtt import topics
 from studio.mqtt.connection import Connected, Connection, Message, Received, Subscribed
 from studio.mqtt.describe import describe, fields, harmless
 from studio.mqtt.follower import Follower
-from studio.mqtt.settings import DEFAULT_BROKER, BrokerAddress, MqttSettings
+from studio.mqtt.settings import MqttSettings
 
 MAX_PAYLOAD_BYTES = 1_000_000
 _LEAVES = ("events", "status")
+_UNSHOWN = ("table", "online", "instance", "uptime_ms")
 
 
 class _Header(msgspec.Struct):
@@ -78,7 +80,7 @@ class _Printer:
             click.echo(f"{lead}  {describe(event)}")
 
     def _status(self, table: str, status: dict[str, Any]) -> None:
-        details = {key: value for key, value in status.items() if key not in ("table", "online")}
+        details = {k: v for k, v in status.items() if k not in _UNSHOWN and v is not None}
         line = f"{'online' if status.get('online') is True else 'OFFLINE'} {fields(details)}"
         if self._statuses.get(table) != line:
             self._statuses[table] = line
@@ -93,25 +95,15 @@ class _Printer:
 
 
 @click.command("watch")
-@click.option(
-    "--broker",
-    metavar="URL",
-    default=DEFAULT_BROKER,
-    show_default=True,
-    help="mqtt:// or mqtts://, with user:password@ if the broker needs a login.",
-)
+@broker_options
 @click.option("--json", "as_json", is_flag=True, help="Print the events as JSON Lines.")
 @click.argument("table", required=False)
-def command(broker: str, as_json: bool, table: str | None) -> None:
+def command(mqtt: MqttSettings, as_json: bool, table: str | None) -> None:
     """Follow a table, or every table, from the broker.
 
     Prints a line per event until Ctrl-C, and then exits with 1 if it saw a gap, a break in the
     hash chain or an unreadable message.
     """
-    try:
-        BrokerAddress.parse(broker)
-    except ValueError as error:
-        raise BadInput(f"--broker {error}") from None
     try:
         one = None if table is None else topics.Topics(table)
     except ValueError as error:
@@ -122,7 +114,7 @@ def command(broker: str, as_json: bool, table: str | None) -> None:
     # Bounded: behind a stalled pager the broker drops messages, which then shows as a gap.
     inbox: queue.Queue[Message] = queue.Queue(maxsize=1_000)
     connection = Connection(
-        MqttSettings(brokers=[broker]),
+        mqtt,
         f"studio-watch-{secrets.token_hex(4)}",
         inbox.put,
         subscriptions=[one.events, one.status] if one else [*map(topics.every_table, _LEAVES)],

@@ -5,10 +5,13 @@ from typing import Protocol
 
 from studio.daemon.clock import TableClock
 from studio.mqtt.commands import Heartbeat, Resend, read_command, reply
+from studio.mqtt.outbox import IN_CLEAR
 from studio.mqtt.uplink import Incoming, Uplink, UplinkMessage
 from studio.table import inputs as inp
 
 BROKER_DENIED = "broker-denied"
+PRIVATE_IN_CLEAR = "private-in-clear"
+DUPLICATE_TABLE = "duplicate-table"
 
 
 class Submit(Protocol):
@@ -19,17 +22,17 @@ class Intake:
     def __init__(self, uplink: Uplink, clock: TableClock, submit: Submit) -> None:
         self._uplink, self._clock, self._submit = uplink, clock, submit
         self.heard_at: int | None = None
-        self._denied = False
+        # All count as raised at first, so that one left by an earlier run is cleared.
+        self._raised = {BROKER_DENIED, PRIVATE_IN_CLEAR, DUPLICATE_TABLE}
+        self._was_stored = True
         self._dropped = 0
 
     def handle(self, message: UplinkMessage) -> None:
         incoming = self._uplink.handle(message, time.monotonic())
-        if not self._uplink.connected and self.heard_at is not None:
+        if not self._reaches_servers and self.heard_at is not None:
             self.heard_at = None
             self._submit(inp.Tick())
-        if self._denied != bool(self._uplink.denied):
-            self._denied = not self._denied
-            self._submit(inp.Alarm(BROKER_DENIED, self._denied))
+        self._sound_alarms()
         if incoming:
             self._take(incoming)
 
@@ -38,11 +41,27 @@ class Intake:
             self._dropped += count
             self._submit(inp.Flood("commands", count))
 
+    @property
+    def _reaches_servers(self) -> bool:
+        """Beside a twin a player's answer may go astray, so no timer may run."""
+        return self._uplink.connected and not self._uplink.has_twin
+
+    def _sound_alarms(self) -> None:
+        """One that is cleared by hand comes back for as long as its cause lasts."""
+        active = {DUPLICATE_TABLE} if self._uplink.has_twin else set()
+        if denied := self._uplink.denied:
+            active.add(PRIVATE_IN_CLEAR if denied == IN_CLEAR else BROKER_DENIED)
+        # While writes fail the engine keeps each input for later, so only changes go to it.
+        due = active | self._raised if self._was_stored else active ^ self._raised
+        self._raised = active
+        for reason in sorted(due):
+            self._was_stored = self._submit(inp.Alarm(reason, reason in active)) is None
+
     def _take(self, incoming: Incoming) -> None:
         command = read_command(incoming.payload, incoming.retained, incoming.oversized)
         refusal = None
         if isinstance(command, Heartbeat):
-            self.heard_at = self._clock.now if self._uplink.connected else None
+            self.heard_at = self._clock.now if self._reaches_servers else None
             self._submit(inp.Tick())
         elif isinstance(command, Resend):
             refusal = self._resend(command)

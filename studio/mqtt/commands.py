@@ -52,6 +52,7 @@ class _Lock(_Signed, kw_only=True, tag="lock"):
 class _Decision(_Signed, kw_only=True, tag="decision"):
     asked: _Seq
     action: Annotated[str, Meta(max_length=16)]
+    round: _Name | None = None
 
 
 _DECODER = msgspec.json.Decoder(Heartbeat | Resend | _Lock | _Decision)
@@ -74,8 +75,8 @@ def read_command(
     match command:
         case _Lock(id=id_, sender=sender, ref=ref, round=round_id, seats=seats):
             return Lock(id=id_, sender=sender, ref=ref, round=round_id, seats=seats)
-        case _Decision(id=id_, sender=sender, ref=ref, asked=asked, action=action):
-            return Decision(id=id_, sender=sender, ref=ref, asked=asked, action=action)
+        case _Decision(id=id_, sender=sender, ref=ref, asked=asked, action=action, round=of):
+            return Decision(id=id_, sender=sender, ref=ref, asked=asked, action=action, round=of)
     return command
 
 

@@ -53,9 +53,10 @@ class Connection:
         post: Callable[[Message], None],
         *,
         subscriptions: Sequence[str] = (),
-        will: Will | None = None,
+        will: Callable[[], Will] | None = None,
     ) -> None:
         self._settings = settings
+        self._brokers = settings.addresses
         self._tls = settings.tls_context()
         self._client_id = client_id
         self._post = post
@@ -90,13 +91,12 @@ class Connection:
 
     def _run(self) -> None:
         delay = FIRST_DELAY_SECONDS
-        brokers = self._settings.addresses
-        for attempt, broker in enumerate(itertools.cycle(brokers), start=1):
+        for attempt, broker in enumerate(itertools.cycle(self._brokers), start=1):
             if self._stopping.is_set():
                 return
             if self._visit(broker) >= _STEADY_SECONDS:
                 delay = FIRST_DELAY_SECONDS
-            if attempt % len(brokers) == 0:
+            if attempt % len(self._brokers) == 0:
                 self._stopping.wait(delay)
                 delay = min(delay * 2, MAX_DELAY_SECONDS)
 
@@ -137,7 +137,7 @@ class Connection:
             version,
             client_id=self._client_id,
             subscriptions=self._subscriptions,
-            will=self._will,
+            will=self._will() if self._will else None,
             tls=self._tls,
             post=self._relay,
         )

@@ -78,7 +78,7 @@ class Lane:
         if publish not in self._unanswered:
             return  # It was taken back after an earlier refusal.
         if refusal is not None:
-            self.denied = f"the broker refused a publish on {publish.topic}: {refusal}"
+            self.denied = refusal
             self._retry_at = now + RETRY_SECONDS
             self._take_back(self._unanswered.index(publish))
             self._refused(publish)
@@ -213,6 +213,11 @@ class ResendLane(Lane):
         if sum(map(len, self._requests.values())) + len(new) > MAX_WAITING_RESENDS:
             raise ValueError("too many resends are waiting; ask again shortly")
         self._requests.setdefault(topic, deque()).extend(new)
+
+    def forget_refusal(self, now: float) -> None:
+        """Nothing here is retried, so a refusal stands only while its sender keeps asking."""
+        if self.denied and self.idle and now >= self._retry_at + RETRY_SECONDS:
+            self.denied = None
 
     def _has_more(self) -> bool:
         return bool(self._requests)

@@ -19,7 +19,8 @@ __all__ = ["Journal", "Outbox", "Send"]
 Send = Callable[[str, bytes, bool], int]
 """Publishes (topic, payload, retain) at QoS 1, and returns the id that its answer will carry."""
 
-MAX_IN_FLIGHT = 19  # With the goodbye, the 20 that paho and Mosquitto allow by default.
+MAX_IN_FLIGHT = 19  # With a probe or the goodbye, the 20 that paho and Mosquitto allow by default.
+IN_CLEAR = "private cards are held back: the connection leaves this machine without TLS"
 
 
 class Outbox:
@@ -31,6 +32,8 @@ class Outbox:
 
     def __init__(self, topics: Topics, journal: Journal) -> None:
         self._journal = journal
+        self._private = topics.private
+        self._may_carry_private = False
         self._status = RetainedLane(topics.status)
         self._events = EventLane(topics, journal)
         self._replies = ReplyLane(topics.replies)
@@ -58,7 +61,7 @@ class Outbox:
 
     @property
     def denied(self) -> str | None:
-        """What the broker is refusing, if anything."""
+        """Why something cannot be published, if so."""
         return next((lane.denied for lane in self._lanes if lane.denied), None)
 
     @property
@@ -68,7 +71,10 @@ class Outbox:
             return None
         return min((due for lane in self._lanes if (due := lane.due) is not None), default=None)
 
-    def connect(self, send: Send, receive_maximum: int = MAX_IN_FLIGHT) -> None:
+    def connect(
+        self, send: Send, receive_maximum: int = MAX_IN_FLIGHT, may_carry_private: bool = True
+    ) -> None:
+        self._may_carry_private = may_carry_private
         self._send = send
         self._window = min(receive_maximum, MAX_IN_FLIGHT)
         self._in_flight.clear()
@@ -82,18 +88,23 @@ class Outbox:
     def acked(self, message_id: int, refusal: str | None, now: float) -> None:
         if (sent := self._in_flight.pop(message_id, None)) is not None:
             lane, publish = sent
-            lane.answered(publish, refusal, now)
+            why = refusal and f"the broker refused a publish on {publish.topic}: {refusal}"
+            lane.answered(publish, why, now)
             self._release_states()
 
     def flush(self, now: float) -> None:
         if self._send is None:
             return
+        self._resends.forget_refusal(now)
         for lane in self._lanes:
             while len(self._in_flight) < self._window:
                 due = lane.due
                 if due is None or due > now:
                     break
                 publish = lane.take(now)
+                if publish.topic == self._private and not self._may_carry_private:
+                    lane.answered(publish, IN_CLEAR, now)
+                    break
                 message_id = self._send(publish.topic, publish.payload, publish.retain)
                 self._in_flight[message_id] = (lane, publish)
 

@@ -19,6 +19,7 @@ from studio.mqtt.settings import BrokerAddress
 
 KEEPALIVE_SECONDS = 5
 HANDSHAKE_SECONDS = 4.0
+SUBSCRIBE_SECONDS = 20.0  # a cluster may hold an election for each subscription
 RESUBSCRIBE_SECONDS = 5.0
 _UNSUPPORTED_VERSION = 132
 _KEEPALIVE_TIMEOUT = 141
@@ -176,7 +177,7 @@ class Session:
 
     def _on_connect(self, _c: Client, _u: Any, _f: Any, reason: ReasonCode, props: Any) -> None:
         self._answered = True
-        self._give_up_at = time.monotonic() + HANDSHAKE_SECONDS
+        self._give_up_at = time.monotonic() + SUBSCRIBE_SECONDS
         if reason.is_failure:
             self.version_refused = reason.value == _UNSUPPORTED_VERSION
             self._failure = f"the broker refused the connection: {reason}"

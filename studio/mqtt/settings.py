@@ -1,15 +1,19 @@
 """The `[mqtt]` section of a table's config."""
 
 import ssl
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
 import msgspec
 
+from studio.mqtt import credentials
+
 DEFAULT_BROKER = "mqtt://127.0.0.1:1883"
 _DEFAULT_PORTS = {"mqtt": 1883, "mqtts": 8883}
+_FILE_KEYS = ("ca_file", "cert_file", "key_file", "password_file")
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,14 @@ class BrokerAddress:
     def tls(self) -> bool:
         return self.scheme == "mqtts"
 
+    @property
+    def on_this_machine(self) -> bool:
+        """No name is looked up: what it resolves to may change while the table runs."""
+        try:
+            return self.host == "localhost" or ip_address(self.host).is_loopback
+        except ValueError:
+            return False
+
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host
         return f"{self.scheme}://{host}:{self.port}"
@@ -60,47 +72,75 @@ def _bad_url(fault: str) -> ValueError:
 
 
 class MqttSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Any file may be a systemd credential, written as `$CREDENTIALS_DIRECTORY/name`."""
+
     brokers: list[str] = msgspec.field(default_factory=lambda: [DEFAULT_BROKER])
     ca_file: str | None = None
     version: str = "auto"
+    cert_file: str | None = None
+    key_file: str | None = None
+    password_file: str | None = None
+    private_in_clear: bool = False
 
     def __post_init__(self) -> None:
         if not self.brokers:
             raise ValueError(f'`brokers` is empty; list one at least, like ["{DEFAULT_BROKER}"]')
         for number, url in enumerate(self.brokers, start=1):
             try:
-                BrokerAddress.parse(url)
+                broker = BrokerAddress.parse(url)
             except ValueError as error:
                 raise ValueError(f"`brokers`: URL {number} {error}") from None
+            if self.password_file and (broker.user is None or broker.password is not None):
+                raise ValueError(
+                    f"with `password_file`, URL {number} needs a user and no password;"
+                    " write it like mqtts://user@host:8883"
+                )
         if self.version not in ("auto", "5", "3.1.1"):
             raise ValueError(f'`version` is {self.version!r}; write "auto", "5" or "3.1.1"')
-        if self.ca_file is not None and not any(broker.tls for broker in self.addresses):
-            raise ValueError(
-                "`ca_file` is set but no broker uses TLS; write mqtts:// in `brokers` or remove it"
-            )
+        if bool(self.cert_file) != bool(self.key_file):
+            raise ValueError("`cert_file` and `key_file` go together; give both, or neither")
+        for key, name in self._files.items():
+            if not name.strip() or not name.isprintable():
+                raise ValueError(f"`{key}` is no path; name a file, or remove it")
+            if key != "password_file" and not any(broker.tls for broker in self._as_written):
+                raise ValueError(
+                    f"`{key}` is set but no broker uses TLS;"
+                    " write mqtts:// in `brokers` or remove it"
+                )
 
     def __repr__(self) -> str:
-        brokers = [str(broker) for broker in self.addresses]
-        return f"MqttSettings({brokers=}, ca_file={self.ca_file!r}, version={self.version!r})"
+        brokers = [str(broker) for broker in self._as_written]
+        return f"MqttSettings({brokers=}, version={self.version!r}, files={self._files})"
 
     @property
     def addresses(self) -> list[BrokerAddress]:
-        return [BrokerAddress.parse(url) for url in self.brokers]
+        """With their logins. Raises ValueError if `password_file` is unusable."""
+        if self.password_file is None:
+            return self._as_written
+        password = credentials.read_password(self.password_file)
+        return [replace(broker, password=password) for broker in self._as_written]
 
     def relative_to(self, directory: Path) -> Self:
         """These settings, with relative paths starting at the config file's directory."""
-        if self.ca_file is None:
-            return self
-        return msgspec.structs.replace(self, ca_file=str(directory / self.ca_file))
+        files = {key: credentials.anchored(name, directory) for key, name in self._files.items()}
+        return msgspec.structs.replace(self, **files)
 
     def tls_context(self) -> ssl.SSLContext | None:
-        """None if no broker uses TLS. Raises ValueError if `ca_file` is unusable."""
+        """None if no broker uses TLS. Raises ValueError if any of the files is unusable."""
         if not any(broker.tls for broker in self.addresses):
             return None
-        try:
-            return ssl.create_default_context(cafile=self.ca_file)
-        except OSError as error:
-            raise ValueError(
-                f"`ca_file`: cannot load {self.ca_file} ({error.strerror});"
-                " name a PEM file that holds the certificate of the broker's CA"
-            ) from None
+        context = credentials.trusting(self.ca_file)
+        if self.cert_file and self.key_file:
+            credentials.add_certificate(context, self.cert_file, self.key_file)
+        return context
+
+    def may_carry_private(self, broker: BrokerAddress) -> bool:
+        return broker.tls or broker.on_this_machine or self.private_in_clear
+
+    @property
+    def _as_written(self) -> list[BrokerAddress]:
+        return [BrokerAddress.parse(url) for url in self.brokers]
+
+    @property
+    def _files(self) -> dict[str, str]:
+        return {key: name for key in _FILE_KEYS if (name := getattr(self, key)) is not None}

@@ -7,10 +7,10 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-import msgspec
-
 from studio.mqtt.connection import Connection
+from studio.mqtt.echo import PROBE, Echo
 from studio.mqtt.outbox import Journal, Outbox
+from studio.mqtt.presence import Presence
 from studio.mqtt.session import (
     Acked,
     Connected,
@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 MAX_COMMAND_BYTES = 16_384
 MAX_WAITING_COMMANDS = 512
 _GOODBYE_SECONDS = 1.0
+_TWIN = "another daemon is using this table's id: stop one, or change its [table] id"
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Uplink:
     ) -> None:
         self._topics = Topics(table_id)
         self._outbox = Outbox(self._topics, journal)
+        self._settings = settings
         self._post = post
         # Kept apart from the loop's queue, so that `stop` can drain after the loop has ended.
         self._news: queue.SimpleQueue[Message] = queue.SimpleQueue()
@@ -70,8 +72,10 @@ class Uplink:
         self._stopping = False
         self._session: Session | None = None
         self._refused_subscriptions: tuple[str, ...] = ()
-        self._offline = msgspec.json.encode({"table": table_id, "online": False})
-        self._online = {"table": table_id, "online": True}
+        self._presence = Presence(table_id, time.monotonic())
+        self._echo = Echo()
+        self._health: Mapping[str, object] = {}
+        self._logged_fault: str | None = None
         self.dropped = 0
         """How many commands a flood has cost so far."""
         # The id is fixed so that a dead connection's will cannot overwrite a newer `online`.
@@ -79,10 +83,9 @@ class Uplink:
             settings,
             f"studio-table-{table_id}",
             self._receive,
-            subscriptions=[self._topics.commands],
-            will=Will(self._topics.status, self._offline),
+            subscriptions=[self._topics.commands, self._topics.status],
+            will=lambda: Will(self._topics.status, self._presence.offline(time.monotonic())),
         )
-        self.publish_status({})
 
     @property
     def connected(self) -> bool:
@@ -99,10 +102,17 @@ class Uplink:
 
     @property
     def denied(self) -> str | None:
-        """What the broker is refusing, as a sentence for an alarm."""
+        """What does not get through the broker, as a sentence."""
         if self._refused_subscriptions:
             return f"the broker refused the subscription to {self._refused_subscriptions[0]}"
+        if self._echo.deaf:
+            return f"the broker delivers nothing from {self._topics.commands}: check its ACL"
         return self._outbox.denied
+
+    @property
+    def has_twin(self) -> bool:
+        """Whether another daemon is using this table's id."""
+        return self._presence.has_twin
 
     def start(self) -> None:
         self._connection.start()
@@ -113,9 +123,19 @@ class Uplink:
         self.flush(now)
         if message.command is not None:
             self._command_slots.release()
+            self._echo.heard(now)
         return message.command
 
     def flush(self, now: float) -> None:
+        fault = _TWIN if self.has_twin else self.denied
+        if fault != self._logged_fault:
+            log.log(logging.ERROR if fault else logging.INFO, "%s", fault or "the uplink is well")
+            self._logged_fault = fault
+        if self._session is not None:
+            if status := self._presence.online({**self._health, "uplink_fault": fault}, now):
+                self._outbox.set_status(status)
+            if not self._stopping and self._echo.wants_probe(now):
+                self._echo.sent(self._session.publish(self._topics.commands, PROBE))
         self._outbox.flush(now)
 
     def publish_state(self, payload: bytes) -> None:
@@ -123,8 +143,8 @@ class Uplink:
         self._outbox.set_state(payload)
 
     def publish_status(self, status: Mapping[str, object]) -> None:
-        """Adds `table` and `online`. An unchanged status is not sent again."""
-        self._outbox.set_status(msgspec.json.encode({**status, **self._online}))
+        """It goes out when it changes, and with every beat."""
+        self._health = status
 
     def reply(self, payload: bytes) -> None:
         self._outbox.reply(payload)
@@ -156,7 +176,8 @@ class Uplink:
     def _say_goodbye(self) -> None:
         if self._session is None:
             return
-        goodbye = self._session.publish(self._topics.status, self._offline, retain=True)
+        offline = self._presence.offline(time.monotonic())
+        goodbye = self._session.publish(self._topics.status, offline, retain=True)
         deadline = time.monotonic() + _GOODBYE_SECONDS
         while self._session is not None and (news := self._await_news(deadline)) is not None:
             if isinstance(news, Acked) and news.message_id == goodbye:
@@ -171,26 +192,40 @@ class Uplink:
         return news
 
     def _apply(self, news: Message, now: float) -> None:
-        denied_before = self.denied
         match news:
             case Connected(session):
                 self._session = session
-                self._outbox.connect(session.publish, session.receive_maximum)
+                private = self._settings.may_carry_private(session.broker)
+                window = max(1, session.receive_maximum - 1)  # one is kept for a probe
+                self._outbox.connect(session.publish, window, private)
+                self._presence.connect(str(session.broker), now)
+                self._echo.connect(now, shows_refusals=session.version == "5")
                 if session.version != "5":
                     log.info("with MQTT 3.1.1, a publish that the broker denies goes unnoticed")
             case Disconnected():
                 self._session = None
                 self._outbox.disconnect()
+                self._echo.disconnect(now)
             case Subscribed(refused):
                 self._refused_subscriptions = refused
             case Acked(message_id, refusal):
                 self._outbox.acked(message_id, refusal, now)
-        if self.denied not in (None, denied_before):
-            log.error("%s", self.denied)
+                self._echo.acked(message_id, refusal, now)
+            case Received(self._topics.status, payload):
+                self._presence.hear(payload, now)
+            case Received():
+                self._echo.heard(now)
+
+    def _is_about_us(self, message: Received) -> bool:
+        if self._news.qsize() >= MAX_WAITING_COMMANDS:
+            return False
+        if message.topic == self._topics.commands:
+            return message.payload == PROBE
+        return message.topic == self._topics.status and self._presence.is_foreign(message.payload)
 
     def _receive(self, message: Message) -> None:
         """Runs on the connection's thread."""
-        if not isinstance(message, Received):
+        if not isinstance(message, Received) or self._is_about_us(message):
             self._news.put(message)
             if not self._stopping:
                 self._post(UplinkMessage())

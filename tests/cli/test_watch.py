@@ -91,7 +91,7 @@ def test_json_keeps_the_bytes_of_every_table_unless_they_could_steer_a_terminal(
 
 @pytest.mark.parametrize(
     ("scheme", "table", "error"),
-    [("http:", "t", "--broker does not"), ("mqtt:", "a/#", "table id")],
+    [("http:", "t", "--broker: URL 1 does not"), ("mqtt:", "a/#", "table id")],
 )
 def test_bad_usage(broker, scheme, table, error):
     url = broker.url.replace("mqtt:", scheme)

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from studio.mqtt import lanes
-from studio.mqtt.outbox import MAX_IN_FLIGHT, Outbox
+from studio.mqtt.outbox import IN_CLEAR, MAX_IN_FLIGHT, Outbox
 from studio.mqtt.topics import Topics
 
 
@@ -214,3 +214,27 @@ def test_nothing_is_lost_whatever_the_broker_does(journal, wire, seed):
     assert (wire.outbox.unsent, wire.outbox.denied) == (0, None)
     assert set(wire.on("results")) == {r.payload for r in journal.all if r.type == "round.result"}
     assert int(wire.on("state")[-1]) == journal.last_seq
+
+
+def test_private_cards_wait_aloud_for_a_connection_that_may_carry_them(journal):
+    wire = Wire(journal, may_carry_private=False)
+    journal.add()
+    journal.add(private=b"secret")
+    wire.outbox.resend_private("r1")
+    wire.run(60)
+    assert "private" not in dict(wire.sent)
+    assert (journal.delivered, wire.outbox.denied) == (1, IN_CLEAR)
+    wire.connect()
+    wire.run()
+    assert (journal.delivered, wire.on("private")) == (2, [b"secret"])
+
+
+def test_a_refused_resend_is_forgotten_once_nobody_asks(journal, wire):
+    journal.add()
+    wire.forbidden = {"resent/a"}
+    wire.outbox.resend("a", 1, 1)
+    wire.run()
+    assert "resent/a" in wire.outbox.denied
+    wire.now += 2 * lanes.RETRY_SECONDS
+    wire.flush()
+    assert wire.outbox.denied is None

@@ -53,3 +53,48 @@ def test_unsafe_names_stay_out_of_topics(name):
         Topics(name)
     with pytest.raises(ValueError, match="sender"):
         Topics("bj-07").resent(name)
+
+
+@pytest.mark.parametrize(
+    ("section", "error"),
+    [
+        ({"cert_file": "c.pem"}, "go together"),
+        ({"cert_file": "c.pem", "key_file": "k.pem"}, "`cert_file`.*mqtts://"),
+        ({"password_file": "p"}, "URL 1 needs a user"),
+        ({"brokers": ["mqtt://u:hunter2@h"], "password_file": "p"}, "and no password"),
+        ({"brokers": ["mqtts://h"], "ca_file": ""}, "`ca_file` is no path"),
+    ],
+)
+def test_half_a_login_is_refused(section, error):
+    with pytest.raises(msgspec.ValidationError, match=error):
+        msgspec.convert(section, MqttSettings)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", ["$CREDENTIALS_DIRECTORY/p", "${CREDENTIALS_DIRECTORY}/p"])
+def test_a_password_may_be_a_systemd_credential(tmp_path, monkeypatch, name, encoding):
+    (tmp_path / "p").write_bytes("hunter 2é\r\n\r\n".encode(encoding))
+    settings = MqttSettings(["mqtts://u@h"], password_file=name).relative_to(tmp_path / "other")
+    monkeypatch.delenv("CREDENTIALS_DIRECTORY", raising=False)
+    with pytest.raises(ValueError, match="LoadCredential"):
+        settings.tls_context()
+    monkeypatch.setenv("CREDENTIALS_DIRECTORY", str(tmp_path))
+    assert settings.addresses[0].password == "hunter 2é"
+    assert "hunter" not in repr(settings)
+
+
+@pytest.mark.parametrize(
+    ("files", "error"),
+    [
+        ({"password_file": "junk"}, "on one line"),
+        ({"password_file": "none"}, "`password_file`: cannot load"),
+        ({"ca_file": "junk"}, "no certificate in it"),
+        ({"cert_file": "junk", "key_file": "none"}, "`key_file`: cannot load"),
+        ({"cert_file": "junk", "key_file": "junk"}, "not a certificate and its key"),
+    ],
+)
+def test_an_unusable_file_is_named_and_never_quoted(tmp_path, files, error):
+    (tmp_path / "junk").write_text("hunter2\nhunter3\n")
+    with pytest.raises(ValueError, match=error) as raised:
+        MqttSettings(["mqtts://u@h"], **files).relative_to(tmp_path).tls_context()
+    assert "hunter" not in str(raised.value)

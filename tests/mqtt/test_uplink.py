@@ -79,7 +79,8 @@ def test_an_outage_neither_doubles_nor_reorders_and_all_is_set_up_again(broker, 
         peer.publish(COMMANDS, b"again")
         loop.until(lambda: loop.commands)
         assert peer.wait_for(EVENTS, 10) == journal.payloads(4)
-        assert peer.json(STATUS) == [{"table": "t", "online": True, "devices": {"shoe": "ok"}}]
+        status = peer.json(STATUS)[0]
+        assert (status["table"], status["online"], status["devices"]) == ("t", True, {"shoe": "ok"})
 
 
 def test_a_default_mosquitto_drops_nothing_of_a_long_backlog(journal, connect):
@@ -197,7 +198,7 @@ def test_a_clean_stop_drains_and_says_offline(broker, journal, connect):
         loop.uplink.publish_state(b"last")
         loop.uplink.stop(PATIENCE)
         assert journal.delivered == 300
-        assert [json.loads(s)["online"] for s in peer.wait_for(STATUS, 2)] == [True, False]
+        wait_until(lambda: peer.json(STATUS)[-1]["online"] is False, "the goodbye")
         assert (peer.payloads(EVENTS), peer.payloads(STATE)) == (journal.payloads(), [b"last"])
     with Peer(broker.port, STATUS) as late:
         assert json.loads(late.wait_for(STATUS)[0])["online"] is False
@@ -236,7 +237,7 @@ def test_the_will_says_offline_but_never_over_a_newer_online(broker, connect, re
             loop.uplink.reply(b"marker")
             loop.until(lambda: peer.payloads(REPLIES))
         else:
-            peer.wait_for(STATUS, 2)
+            wait_until(lambda: not peer.json(STATUS)[-1]["online"], "the will")
         assert peer.json(STATUS)[-1]["online"] is restarted_first
 
 

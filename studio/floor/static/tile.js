@@ -1,0 +1,69 @@
+// One table. Everything in it came from the broker, so it only ever becomes text.
+import { pocket } from "/static/base/cards.js";
+import { el } from "/static/base/dom.js";
+import { icon } from "/static/base/icons.js";
+import { capital, t } from "/static/base/words.js";
+
+const ICONS = { call: "bell", hold: "pause", offline: "cross", silent: "cross" };
+const WINNERS = { player: "P", banker: "B", tie: "T" };
+
+export function drawTile({ id, group, stale, concerns, seconds, state, status }) {
+  const [first, ...more] = concerns;
+  return [
+    el(".head", el("h3", { title: id }, id), el("span.game", state ? t(`game.${state.game}`) : "")),
+    first && el(".concern", icon(ICONS[first.kind] ?? "warning"),
+      el("div", el("strong", title(first)), el("span", detail(first, state))),
+      el("time", duration(seconds))),
+    more.length > 0 && el("ul.more", more.map((each) =>
+      el("li", [title(each), detail(each)].filter(Boolean).join(": ")))),
+    el(".facts",
+      el(".phase",
+        stale && el("span.tag", t("last-known")),
+        el("span.words", { class: !stale && group === "running" && state.prompt.key === "betting" && "open" }, phase(state)),
+        state?.round && el("span.number", t("round", { number: state.round.number }))),
+      state && progress(state),
+      el(".foot",
+        el("span.dealer", icon("person"), el("span", state?.dealer?.name ?? t("no-dealer"))),
+        state?.test && el("span.tag", t("test")),
+        state?.manual_entry && el("span.tag", t("manual")),
+        Object.entries(status?.devices ?? {}).map(([name, device]) =>
+          el("span.lamp", { class: stale ? null : device.online ? "on" : "off", title: device.fault }, name)))),
+  ];
+}
+
+function title({ kind, reason, device }) {
+  if (kind === "hold" || kind === "alarm") return t(`${kind}.${reason}`);
+  if (kind === "stopped") return t(`phase.${reason}`);
+  return t(`concern.${kind}`, { device });
+}
+
+function detail({ kind, reason, device }, state) {
+  if (kind === "hold") {
+    if (!state) return t("detail.hold");
+    return t(state.hold.ways_out.some((way) => way.role === "dealer") ? "detail.dealer" : "detail.supervisor");
+  }
+  if (kind === "alarm") return device ?? t("detail.alarm");
+  if (["storage", "uplink", "device"].includes(kind)) return capital(reason ?? "");
+  return t(`detail.${kind}`, { reason });
+}
+
+function phase(state) {
+  return state ? t(`phase.${state.prompt.key}`) : t("no-state");
+}
+
+function progress({ shoe, history }) {
+  const results = history.map(({ winner, pocket: number }) =>
+    number !== null ? pocket(number)
+      : Object.hasOwn(WINNERS, winner) && el("span.pocket", { class: winner, title: winner }, WINNERS[winner]));
+  return el(".progress",
+    results.some(Boolean) && el(".results", results.reverse()),
+    shoe?.cards > 0 && el(".shoe",
+      el("span.bar", { "--left": Math.min(1, shoe.cards_left / shoe.cards) }),
+      t("cards-left", { count: shoe.cards_left })));
+}
+
+function duration(seconds) {
+  const minutes = Math.floor(seconds / 60);
+  if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return `${minutes}:${String(seconds % 60).padStart(2, "0")}`;
+}

@@ -1,0 +1,71 @@
+"""The table's `status`: a beat that shows it is alive, and gives away a twin with the same id."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Annotated
+
+import msgspec
+
+BEAT_SECONDS = 2.0
+# Twins take the connection from each other, and each has it again within about 4 s.
+TWIN_GONE_SECONDS = 10.0
+_MOST_STATUS_BYTES = 65_536
+_MOST_REMEMBERED = 64
+
+
+class _Mark(msgspec.Struct):
+    instance: Annotated[str, msgspec.Meta(max_length=64)]
+    uptime_ms: int
+
+
+class Presence:
+    """Every status, the will too, names the process and how long it has run.
+
+    An earlier run leaves such a status behind, but only a live process makes its uptime grow.
+    """
+
+    def __init__(self, table_id: str, now: float) -> None:
+        self.has_twin = False
+        self._table_id, self._instance, self._started = table_id, secrets.token_hex(8), now
+        self._health: Mapping[str, object] | None = None
+        self._beat_at = now
+        self._broker = ""
+        # By broker, as each may have kept a different moment of the same dead process.
+        self._uptimes: dict[tuple[str, str], int] = {}
+        self._twin_until = now
+
+    def connect(self, broker: str, now: float) -> None:
+        self._broker, self._beat_at = broker, now
+        self._twin_until = now + TWIN_GONE_SECONDS  # while away, we could not have heard it
+
+    def online(self, health: Mapping[str, object], now: float) -> bytes | None:
+        """The status to publish, if one is due. Call it only while connected."""
+        self.has_twin &= now < self._twin_until
+        if health == self._health and now < self._beat_at:
+            return None
+        self._health, self._beat_at = health, now + BEAT_SECONDS
+        return self._status(True, health, now)
+
+    def offline(self, now: float) -> bytes:
+        """Safe from any thread, as is `is_foreign`."""
+        return self._status(False, {}, now)
+
+    def is_foreign(self, status: bytes) -> bool:
+        return len(status) <= _MOST_STATUS_BYTES and self._instance.encode() not in status
+
+    def hear(self, foreign_status: bytes, now: float) -> None:
+        try:
+            mark = msgspec.json.decode(foreign_status, type=_Mark)
+        except (ValueError, RecursionError):
+            return
+        key = (self._broker, mark.instance)
+        before = self._uptimes.pop(key, mark.uptime_ms)
+        self._uptimes[key] = max(before, mark.uptime_ms)
+        if len(self._uptimes) > _MOST_REMEMBERED:
+            del self._uptimes[next(iter(self._uptimes))]
+        if mark.uptime_ms > before:
+            self.has_twin, self._twin_until = True, now + TWIN_GONE_SECONDS
+
+    def _status(self, online: bool, health: Mapping[str, object], now: float) -> bytes:
+        mark = {"instance": self._instance, "uptime_ms": int((now - self._started) * 1000)}
+        return msgspec.json.encode({**health, "table": self._table_id, "online": online, **mark})

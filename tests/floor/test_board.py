@@ -1,0 +1,89 @@
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from studio.floor.board import MAX_TABLES, SILENT_SECONDS, Board
+from studio.mqtt.session import Connected, Disconnected, Received
+
+STATE = {"game": "baccarat", "mode": "open", "prompt": {"key": "betting"}}
+
+
+@pytest.fixture
+def board():
+    board = Board()
+    board.take(Connected(SimpleNamespace(broker="here")), 0)
+    return board
+
+
+def say(board, table, leaf, body, now=0):
+    payload = body if isinstance(body, bytes) else json.dumps(body).encode()
+    board.take(Received(f"studio/v1/{table}/{leaf}", payload, retained=True), now)
+
+
+def beat(board, table, now, **status):
+    say(board, table, "status", {"online": True, "uptime_ms": now} | status, now)
+
+
+def seen(board, now):
+    return [(t.id, [c.kind for c in t.concerns], t.stale) for t in board.view(now)["tables"]]
+
+
+def test_those_that_need_a_person_come_first(board):
+    states = {
+        "a": {"mode": "closed"},
+        "b": {},
+        "c": {"alarms": [{"reason": "wheel-bias"}]},
+        "d": {"prompt": {"key": "no-server"}},
+        "e": {},
+        "f": {"hold": {"reason": "misdeal"}},
+        "g": {"hold": {"reason": "misdeal", "others": ["supervisor-called"]}},
+    }
+    for table, state in states.items():
+        say(board, table, "state", STATE | state)
+        beat(board, table, 0)
+        beat(board, table, 1, online=table != "e")
+    tiles = board.view(7)["tables"]
+    assert [tile.id for tile in tiles] == list("gfedcba")
+    assert [tile.group for tile in tiles] == ["urgent"] * 4 + ["watch", "running", "resting"]
+    assert tiles[0].seconds == 7
+
+
+def test_a_stored_online_is_not_trusted_and_our_own_outage_blames_no_table(board):
+    say(board, "t", "state", STATE)
+    beat(board, "t", 0)
+    beat(board, "t", 0)
+    assert seen(board, 1) == [("t", [], True)]
+    assert seen(board, SILENT_SECONDS) == [("t", ["silent"], True)]
+    beat(board, "t", 20)
+    assert seen(board, 21) == [("t", [], False)]
+    board.take(Disconnected("gone"), 22)
+    assert seen(board, 100) == [("t", [], True)]
+    board.take(Connected(SimpleNamespace(broker="there")), 100)
+    beat(board, "t", 5)
+    assert seen(board, 101) == [("t", [], True)]
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        b"\xff",
+        b'{"x":' + b"[" * 100_000,
+        STATE | {"dealer": {"name": {}}},
+        STATE | {"x": "x" * 10**6},
+    ],
+    ids=["bytes", "deep", "type", "large"],
+)
+def test_an_unreadable_state_is_flagged_until_a_good_one_comes(board, bad):
+    say(board, "t", "state", bad)
+    assert seen(board, 0) == [("t", ["unreadable"], True)]
+    say(board, "t", "state", STATE)
+    assert seen(board, 0) == [("t", [], True)]
+
+
+def test_tables_are_bounded_and_a_cleared_one_leaves(board):
+    for number in range(MAX_TABLES + 1):
+        beat(board, f"t{number}", 0)
+    assert board.view(0)["limit"] == MAX_TABLES
+    say(board, "t0", "status", b"")
+    assert len(board.view(0)["tables"]) == MAX_TABLES - 1

@@ -1,0 +1,160 @@
+"""The files in config/mosquitto, with certificates made as docs/broker.md says."""
+
+import contextlib
+import os
+import queue
+import re
+import signal
+import subprocess
+import urllib.request
+from pathlib import Path
+
+import paho.mqtt.client as paho
+import pytest
+
+from studio.journal.reader import read_journal
+from studio.kit import Box, Event, TableClient
+from studio.mqtt.settings import MqttSettings
+from studio.sim.broker import LocalBroker
+from tests.support.broker import PATIENCE, wait_until
+from tests.support.daemon import RunningTable
+from tests.support.floor import running_floor
+
+ROOT = Path(__file__).parents[2]
+SHIPPED = ROOT / "config/mosquitto"
+PUBLIC = {"events", "results", "state", "status"}
+LEAVES = sorted(PUBLIC | {"private", "replies", "resent/gs", "commands"})
+PASSWORD = "p/w@d #1"
+
+
+@pytest.fixture
+def secure(tmp_path):
+    """The broker, with `.by_cert` and `.by_password` as ports. Its files are in `tmp_path`."""
+    script = re.search(r"```sh\n(.*?)```", (ROOT / "docs/broker.md").read_text(), re.DOTALL)[1]
+    script += f"for u in viewer game-server; do mosquitto_passwd -b passwords $u '{PASSWORD}'; done"
+    environment = os.environ | {"BROKER": "localhost"}
+    subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=environment, check=True)
+    (tmp_path / "pw").write_text(f"{PASSWORD}\n")
+    (tmp_path / "acl").write_text((SHIPPED / "acl").read_text())
+    spare = LocalBroker()  # never started: it holds a second port
+    config = (SHIPPED / "mosquitto.conf").read_text().replace("listener 8883\n", "")
+    config = config.replace("listener 8884", f"listener {spare.port} 127.0.0.1")
+    config = re.sub("/etc/mosquitto/studio|/var/lib/mosquitto", str(tmp_path), config)
+    with contextlib.closing(spare._reservation), LocalBroker("mosquitto", config) as broker:
+        broker.by_cert, broker.by_password, broker.files = broker.port, spare.port, tmp_path
+        yield broker
+
+
+class User:
+    """Plain paho, subscribed to everything."""
+
+    def __init__(self, secure, name, port=None, password=None):
+        self.heard, self._answers = set(), queue.Queue()
+        client = self.client = paho.Client(paho.CallbackAPIVersion.VERSION2, protocol=paho.MQTTv5)
+        own = [secure.files / f"{name}.{kind}" for kind in ("pem", "key")] if not port else []
+        client.tls_set(secure.files / "ca.pem", *own)
+        client.username_pw_set(name if password else None, password)
+        client.on_connect = lambda _c, _u, _f, reason, _p: self._answers.put(reason)
+        client.on_publish = lambda _c, _u, _id, reason, _p: self._answers.put(reason)
+        client.on_message = lambda _c, _u, message: self.heard.add(message.topic)
+        client.connect("localhost", port or secure.by_cert)
+        client.loop_start()
+        self.admitted = not self._answers.get(timeout=PATIENCE).is_failure
+        client.subscribe("#")
+
+    def may_write(self, topic):
+        self.client.publish(topic, b"x", qos=1)
+        return not self._answers.get(timeout=PATIENCE).is_failure
+
+    def close(self):
+        self.client.disconnect()
+        self.client.loop_stop()
+
+
+def topics(table, leaves):
+    return {f"studio/v1/{table}/{leaf}" for leaf in leaves}
+
+
+def test_who_may_write_and_read_what(secure):
+    users = {name: User(secure, name) for name in ("bj-07", "tcp-01", "game-server")}
+    users["viewer"] = User(secure, "viewer", secure.by_password, PASSWORD)
+    every = {topic for name in users for topic in topics(name, LEAVES)}
+    for _ in range(2):  # an answer to a publish shows that all before it has been dealt with
+        written = {name: set(filter(user.may_write, every)) for name, user in users.items()}
+    for user in users.values():
+        user.may_write("flush")
+        user.close()
+
+    assert written["bj-07"] == topics("bj-07", LEAVES)
+    assert written["game-server"] == {topic for topic in every if topic.endswith("/commands")}
+    assert written["viewer"] == set()
+    assert users["bj-07"].heard == topics("bj-07", ["commands", "status"])
+    assert users["viewer"].heard == topics("bj-07", PUBLIC) | topics("tcp-01", PUBLIC)
+    assert (
+        users["game-server"].heard
+        == (written["bj-07"] | written["tcp-01"]) - written["game-server"]
+    )
+
+    for password in (None, "wrong"):
+        with contextlib.closing(User(secure, "viewer", secure.by_password, password)) as stranger:
+            assert not stranger.admitted
+
+
+def test_a_table_over_tls_fails_over_is_denied_and_recovers(secure, broker, tmp_path, monkeypatch):
+    def set_acl(text):
+        (tmp_path / "acl").write_text(text)
+        secure.process.send_signal(signal.SIGHUP)
+
+    def denied(view):
+        return "broker-denied" in [alarm["reason"] for alarm in view["alarms"]]
+
+    def until(condition):
+        def step():
+            got.append(client.poll(0.05))
+            return got[-1] if got[-1] and condition(got[-1]) else None
+
+        return wait_until(step, "the game server")
+
+    shipped, got = (SHIPPED / "acl").read_text(), []
+    monkeypatch.setenv("CREDENTIALS_DIRECTORY", str(tmp_path))
+    table = RunningTable(tmp_path, broker, "three-card-poker", server_timeout_seconds=60)
+    table.beating = False
+    broker.stop()
+    mqtt = f'"{broker.url}", "mqtts://localhost:{secure.by_cert}"]\nca_file = "ca.pem"\n'
+    mqtt += 'cert_file = "tcp-01.pem"\nkey_file = "$CREDENTIALS_DIRECTORY/tcp-01.key"'
+    text = table.config.read_text().replace(f'"{broker.url}"]', mqtt)
+    table.config.write_text(text.replace('"t1"', '"tcp-01"'))
+    login = {"ca_file": str(tmp_path / "ca.pem"), "password_file": str(tmp_path / "pw")}
+    url = f"mqtts://USER@localhost:{secure.by_password}"
+    options = [f"--{key.replace('_', '-')}={value}" for key, value in login.items()]
+
+    set_acl(shipped.replace("topic read studio/v1/tcp-01/commands", ""))
+    with table, running_floor("--broker", url.replace("USER", "viewer"), *options) as floor:
+        table.wait_view(denied)
+        assert "delivers nothing from studio/v1/tcp-01/commands" in table.log
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        wait_until(lambda: b"delivers nothing" in direct.open(floor.url + "api/view").read())
+        set_acl(shipped)
+        table.wait_view(lambda view: not denied(view))
+
+        server = MqttSettings([url.replace("USER", "game-server")], **login)
+        with read_journal(table.data_dir) as journal:
+            key = journal.public_key
+        with TableClient(server, "tcp-01", sender="gs", public_key=key, after=0) as client:
+            table.open_shoe()
+            closed = until(lambda item: isinstance(item, Event) and item.type == "bets.closed")
+            client.lock(closed.round, [2])
+            until(lambda item: isinstance(item, Event) and item.type == "bets.locked")
+
+            allowed = (f"topic write {t}" for t in topics("tcp-01", set(LEAVES) - {"private"}))
+            set_acl(shipped.replace("topic write studio/v1/tcp-01/#", "\n".join(allowed)))
+            table.scan("9H 2C TD 7H JS JC")
+            table.tap("confirm")
+            sent = until(lambda item: isinstance(item, Event) and item.type == "box.sent")
+            view = table.wait_view(denied)
+            assert view["seq"] - view["unsent"] == sent.seq - 1
+            set_acl(shipped)
+            assert until(lambda item: isinstance(item, Box)).cards == ["9H", "TD", "JS"]
+            table.wait_view(lambda view: not denied(view) and not view["unsent"])
+    seqs = [item.seq for item in got if isinstance(item, Event)]
+    assert seqs == list(range(1, len(seqs) + 1))
