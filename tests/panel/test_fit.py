@@ -22,7 +22,7 @@ def shown(tmp_path):
         yield pair
 
 
-def test_every_state_fits_at_both_sizes_in_every_language(shown):
+def test_every_state_fits_large_in_english_and_small_in_the_longer_languages(shown):
     stills, page = shown
     flaws, states = {}, set()
     for (width, height), language in zip(
