@@ -27,9 +27,10 @@ Inbox = queue.SimpleQueue[DeviceMessage]
 
 
 def next_card(inbox: Inbox) -> str | None:
+    """Waits long, so that a late card is never put down to the next showing."""
     try:
         while True:
-            message = inbox.get(timeout=2)
+            message = inbox.get(timeout=6)
             for reading in message.readings if isinstance(message, Arrival) else ():
                 if isinstance(reading, Card):
                     return reading.card

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from drivers.readings import Card, Reading
-from drivers.vision.camera.pixels import Box
+from drivers.vision.camera.pixels import Box, overlap
 from drivers.vision.cards import FaceReader
 from drivers.vision.files import Pixels
+
+_FAINT = 0.5  # so faint an index says little of where its card's centre is
 
 
 class Sighting(Struct, frozen=True):
@@ -27,6 +29,7 @@ class Sighting(Struct, frozen=True):
         """A doubtful index on the face of a surer card is most likely a piece of its artwork."""
         (x, y), (left, top, right, bottom) = self.centre, other.box
         is_on_it = left < x < right and top < y < bottom
+        is_on_it |= self.confidence < _FAINT and overlap(self.box, other.box)
         return is_on_it and not self.sure and self.confidence < other.confidence
 
 

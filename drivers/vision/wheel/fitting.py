@@ -42,6 +42,7 @@ def _perspective(x: float, y: float) -> Array:
 _STEPS = np.arange(-0.28, 0.29, 0.04)
 _VIEWS = [_perspective(x, y) for x in _STEPS for y in _STEPS if np.hypot(x, y) < 0.3]
 _FINE = 512
+_DEPTH = 12  # rows inside a cell's edge that show where its middle is
 
 
 def _columns_seen(cells: Cells) -> Array:
@@ -86,23 +87,22 @@ def refined(bgr: Array, fit: Fit, reach: tuple[float, float] = (0.8, 1.14)) -> F
     red = cv2.blur(red, (1, 3))
     means = red.reshape(len(radii), fit.cells, PER_CELL)[..., 1:-1].mean(axis=2)
     stands_out = means - np.maximum(np.roll(means, 1, axis=1), np.roll(means, -1, axis=1))
-    around = np.arange(-PER_CELL, PER_CELL) + 0.5
-    wave = np.exp(1j * np.pi * around / PER_CELL)
-    model, seen = [], []
-    for cell in np.flatnonzero(layout.reds(fit.cells)):
-        profile = stands_out[:, cell]
-        level = 0.4 * profile.max()
-        row = int(np.flatnonzero(profile >= level)[-1]) if level > 0.02 else 0
-        if not 12 <= row < len(radii) - 1:
-            continue
-        edge = radii[row] + step * (profile[row] - level) / (profile[row] - profile[row + 1])
-        columns = ((cell + 0.5) * PER_CELL + around).astype(int) % red.shape[1]
-        aside = np.angle(red[row - 12 : row, columns].mean(axis=0) @ wave) / np.pi
-        model.append(on_plane(1.0, fit.zero + cell / fit.cells))
-        seen.append(on_plane(edge, fit.zero + (cell + aside) / fit.cells))
-    if len(model) < 11:
+    cells = np.flatnonzero(layout.reds(fit.cells))
+    level = 0.4 * stands_out[:, cells].max(axis=0)
+    rows = len(radii) - 1 - (stands_out[::-1, cells] >= level).argmax(axis=0)
+    found = (level > 0.02) & (rows >= _DEPTH) & (rows < len(radii) - 1)
+    if found.sum() < 11:
         return None
-    correction = _robust_homography(np.array(model), np.array(seen))
+    cells, rows, level = cells[found], rows[found], level[found]
+    inside, outside = stands_out[rows, cells], stands_out[rows + 1, cells]
+    edges = radii[rows] + step * (inside - level) / (inside - outside)
+    around = np.arange(-PER_CELL, PER_CELL) + 0.5
+    columns = np.floor((cells[:, None] + 0.5) * PER_CELL + around).astype(int) % red.shape[1]
+    across = red[rows[:, None] - np.arange(1, _DEPTH + 1)[:, None, None], columns].mean(axis=0)
+    aside = np.angle(across @ np.exp(1j * np.pi * around / PER_CELL)) / np.pi
+    model = on_plane(1.0, fit.zero + cells / fit.cells)
+    seen = on_plane(edges, fit.zero + (cells + aside) / fit.cells)
+    correction = _robust_homography(model, seen)
     return None if correction is None else turned(bgr, fit.homography @ correction, fit.cells)
 
 

@@ -1,5 +1,7 @@
 """Tells a ball from a glint or a figure: it is solid, and has a circle's edge all the way round."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -17,8 +19,14 @@ _INSIDES = (_HALF + _CENTRES[:, None, None] + 0.55 * _BALL_RADII[:, None, None] 
 _PATCH = np.dstack(np.meshgrid(*[np.arange(-_HALF, _HALF + 1)] * 2)) * _PIXEL
 
 
-def roundness(bgr: Array, homography: Array, spot: Array) -> tuple[float, Array]:
-    """From 0 to 1 for the best circle near a spot of the wheel's plane, and that circle's centre.
+class Circle(NamedTuple):
+    roundness: float  # from 0 to 1
+    softness: float  # the edge's width over the radius: below 1 for a ball, 1.5 for a glow
+    centre: Array
+
+
+def circle_near(bgr: Array, homography: Array, spot: Array) -> Circle:
+    """The best circle near a spot of the wheel's plane.
 
     A ball is round from any side, but not in a picture that was itself stretched or straightened.
     """
@@ -28,13 +36,13 @@ def roundness(bgr: Array, homography: Array, spot: Array) -> tuple[float, Array]
     for squash in (0, 0.5, 1):
         to_picture = axes * (sizes[0], sizes[0] * (sizes[1] / sizes[0]) ** squash)
         positions = (middle + _PATCH @ to_picture.T).astype(np.float32)
-        score, offset = _best_circle(sample(bgr, positions)[..., 1].astype(np.float32))
-        found.append((score - 0.1 * squash, middle + to_picture @ offset * _PIXEL))
-    score, centre = max(found, key=lambda each: each[0])
-    return score, project(np.linalg.inv(homography), centre)
+        roundness, softness, offset = _best_circle(sample(bgr, positions)[..., 1].astype(np.float32))
+        centre = project(np.linalg.inv(homography), middle + to_picture @ offset * _PIXEL)
+        found.append(Circle(roundness - 0.1 * squash, softness, centre))
+    return max(found, key=lambda circle: circle.roundness)
 
 
-def _best_circle(green: Array) -> tuple[float, Array]:
+def _best_circle(green: Array) -> Circle:
     smooth = cv2.GaussianBlur(green, (0, 0), 0.9)
     slopes = cv2.merge([cv2.Sobel(smooth, cv2.CV_32F, 1 - dy, dy, scale=1 / 8) for dy in (0, 1)])
     at_edge = sample(slopes, _EDGES.reshape(-1, len(_RAYS), 2))
@@ -45,4 +53,14 @@ def _best_circle(green: Array) -> tuple[float, Array]:
     edge = (inward**10 * np.minimum(steepness / (0.07 * level), 1)).mean(axis=1)
     score = edge - 0.3 * inside.std(axis=1) / level[:, 0]
     best = int(score.argmax())
-    return float(score[best]), _CENTRES[best // len(_BALL_RADII)]
+    centre = _CENTRES[best // len(_BALL_RADII)]
+    return Circle(float(score[best]), _softness(green, centre), centre)
+
+
+def _softness(green: Array, centre: Array) -> float:
+    radii = np.arange(13)
+    rings = (_HALF + centre + radii[:, None, None] * _RAYS).astype(np.float32)
+    falling = np.minimum.accumulate(sample(green, rings).mean(axis=1))
+    drop = falling[0] - falling[-1]
+    half_way = np.interp(drop / 2, falling[0] - falling, radii)
+    return float((drop + 1) / (np.max(-np.diff(falling)) * half_way + 0.5))

@@ -30,7 +30,8 @@ def paleness(bgr: Array) -> Array:
     """High for white, ivory and yellow; low for red, amber, green and black."""
     blue, green, red = cv2.split(bgr)
     pale = cv2.addWeighted(cv2.min(green, red), 1, cv2.absdiff(green, red), -0.4, 0)
-    return cv2.addWeighted(pale, 0.7, cv2.min(pale, blue), 0.3, 0, dtype=cv2.CV_32F)
+    # Yellowness counts too, as an ivory ball may be no brighter than a steel pocket.
+    return cv2.addWeighted(pale, 1, cv2.subtract(pale, blue), 0.3, 0, dtype=cv2.CV_32F)
 
 
 def on_plane(radius: Array | float, turns: Array | float) -> Array:

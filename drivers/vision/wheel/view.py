@@ -61,7 +61,7 @@ class View:
         turns = self._turned + ride.position / self.calibration.cells
         radius = pockets.radius_at(self._likeness, turns)
         spot = on_plane(radius, turns) + self.calibration.pocket_shift
-        return outline.roundness(bgr, self._homography, spot)[0] > _ROUNDNESS
+        return outline.circle_near(bgr, self._homography, spot).roundness > _ROUNDNESS
 
     def is_true(self, bgr: Array) -> bool:
         """Whether this frame by itself bears out the calibration and the rotor's angle."""
