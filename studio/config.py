@@ -68,6 +68,11 @@ def load_config(path: Path, card_maps: bool = True) -> Config:
         raise ConfigError(f"{path}: {error}") from None
 
 
+def config_sections(text: str) -> dict[str, _Values]:
+    """The values as written, with no file opened. Raises SettingError."""
+    return _sections(_parse(text))
+
+
 def _parse(text: str) -> _Values:
     # Text pasted from a web page has no-break spaces. Those inside quotes are left alone.
     text = _BEFORE_QUOTES.sub(lambda found: found[0].replace("\N{NO-BREAK SPACE}", " "), text)
@@ -124,6 +129,7 @@ def _config(sections: dict[str, _Values], directory: Path, card_maps: bool) -> C
     panel = read_section(sections["panel"], PanelSettings, "panel").relative_to(directory)
     with _blaming("[panel]"):
         panel.tls()
+        panel.scrape_token()
     devices = _devices(sections["devices"], reads, directory, card_maps)
     check_sources(devices, all_games()[game](rules), directory / table.data_dir)
     for name, device in devices.items():

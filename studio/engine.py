@@ -6,6 +6,7 @@ It has no clock and no threads, so the daemon, scenarios and the simulator all r
 import logging
 import traceback
 from collections import deque
+from collections.abc import Callable
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from studio.journal.errors import WriteFailed
 from studio.journal.journal import Journal
 from studio.table import inputs as inp
 from studio.table.decide import REFUSALS, SOFTWARE_ERROR, Outcome, decide
+from studio.table.events import Event
 from studio.table.flow import next_due
 from studio.table.state import Table
 
@@ -39,8 +41,8 @@ class _Unwritten(Struct, frozen=True):
 
 
 class Engine:
-    def __init__(self, journal: Journal) -> None:
-        self.journal = journal
+    def __init__(self, journal: Journal, on_written: Callable[[Event], None] | None = None) -> None:
+        self.journal, self._on_written = journal, on_written
         self.state = journal.recover()
         self.write_error: str | None = None
         self._retry_at = 0
@@ -51,6 +53,12 @@ class Engine:
     @property
     def table(self) -> Table:
         return self.state.table
+
+    @property
+    def unwritten_readings(self) -> int:
+        """How many wait in memory for the journal to take writes again."""
+        kept = (each.input for each in self._unwritten)
+        return sum(isinstance(i, inp.FromDevice) and not isinstance(i, inp.Link) for i in kept)
 
     def submit(
         self,
@@ -94,6 +102,9 @@ class Engine:
             reply = (once, outcome.refusal) if once else None
             self.journal.append(outcome.entries, outcome.state, raw, reply)
             self.state = outcome.state
+            if self._on_written:
+                for entry in outcome.entries:
+                    self._on_written(entry.event)
         return outcome.refusal
 
     def _decide(self, input_: inp.Input, moment: inp.Moment) -> Outcome:

@@ -9,6 +9,7 @@ import click
 from studio.cli import BadInput
 from studio.evidence.chain import Finding
 from studio.evidence.dates import date_range
+from studio.evidence.elsewhere import left_out_between
 from studio.evidence.export import check_output, lines, seqs_between, write_whole
 from studio.journal.errors import JournalDamaged, JournalError
 from studio.journal.reader import read_journal
@@ -30,6 +31,8 @@ def command(data_dir: Path, first: str | None, last: str | None, output: Path | 
         if output:
             check_output(output, data_dir)
         with read_journal(data_dir) as journal:
+            for note in left_out_between(journal, data_dir, *walls):
+                click.echo(note, err=True)
             seqs = seqs_between(journal, *walls)
             if output:
                 write_whole(output, lines(journal, seqs))

@@ -7,6 +7,7 @@ import click
 from studio.cli import BadInput
 from studio.cli._pages import OUTPUT_FILE, journal_in, save
 from studio.evidence.dates import date_range
+from studio.evidence.elsewhere import left_out_between
 from studio.evidence.report_count import make_report
 from studio.evidence.report_views import report_csv, report_html, report_text
 
@@ -31,6 +32,8 @@ def command(
     if html and csv and html.resolve() == csv.resolve():
         raise BadInput("--html and --csv name the same file: give each its own")
     with journal_in(data_dir) as reader:
+        for note in left_out_between(reader, data_dir, start, end):
+            click.echo(note, err=True)
         report = make_report(reader, start, end)
     if html:
         save(html, report_html(report).encode(), data_dir)

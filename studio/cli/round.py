@@ -6,6 +6,7 @@ import click
 
 from studio.cli import BadInput
 from studio.cli._pages import OUTPUT_FILE, journal_in, save
+from studio.evidence import elsewhere
 from studio.evidence import story_find as find
 from studio.evidence.dates import parse_moment
 from studio.evidence.page import printable
@@ -16,19 +17,31 @@ from studio.journal.reader import JournalReader
 _MOST_LISTED = 100
 
 
-def _matches(reader: JournalReader, name: str | None, at: str | None, ref: str | None) -> list[str]:
+def _matches(
+    reader: JournalReader, data_dir: Path, name: str | None, at: str | None, ref: str | None
+) -> list[str]:
     if at is not None:
         try:
             moment = parse_moment(at)
         except ValueError as error:
             raise BadInput(f"--at: {error}") from None
         ids, missing = find.rounds_at(reader, moment), f"had opened by {at[:60]!r}"
+        parts = elsewhere.parts_at(reader, moment)
     elif ref is not None:
         ref = ref.encode(errors="replace").decode()
         ids, missing = find.rounds_with_ref(reader, ref, _MOST_LISTED), f"has the ref {ref[:60]!r}"
+        parts = reader.parts
+        if ids and parts:
+            click.echo(f"Not searched: {elsewhere.places(parts, data_dir)}", err=True)
     else:
         name = printable(name or "")
         ids, missing = find.rounds_named(reader, name), f"has the id or number {name[:60]!r}"
+        parts = elsewhere.parts_with_round(reader, name)
+    if not ids and parts:
+        raise BadInput(
+            f"no round in this journal {missing}, and older ones were moved: "
+            f"run `studio round` on {elsewhere.places(parts, data_dir)}"
+        )
     if not ids:
         latest = find.recent_rounds(reader, 1)
         hint = f"the latest is {latest[0].number}, opened {latest[0].time}" if latest else ""
@@ -52,7 +65,7 @@ def command(
     if sum(way is not None for way in (name, at, ref)) != 1:
         raise click.UsageError("name the round in one way: an id, a number, --at or --ref")
     with journal_in(data_dir) as reader:
-        ids = _matches(reader, name, at, ref)
+        ids = _matches(reader, data_dir, name, at, ref)
         if len(ids) > 1:
             click.echo(rounds_text([find.round_summary(reader, id_) for id_ in ids]))
             count = f"The latest {len(ids)}" if len(ids) == _MOST_LISTED else str(len(ids))

@@ -1,20 +1,18 @@
 """`studio run`: the daemon."""
 
 import logging
-import os
-import signal
-import socket
+import sys
 from pathlib import Path
 
 import click
 
 from studio.cli import BadInput
-from studio.config import Config, ConfigError, load_config
-from studio.daemon.loop import Attest, Daemon, Stop
-from studio.engine import Engine
+from studio.config import ConfigError
+from studio.daemon.reload import ConfigWatch
 from studio.journal.errors import JournalError
 from studio.journal.journal import open_journal
-from studio.panel.server import listen
+from studio.service.logs import goes_to_journald, start_logging
+from studio.service.runner import Runner
 from studio.software import software_digest
 from studio.staff import Roster
 
@@ -22,34 +20,26 @@ from studio.staff import Roster
 @click.command("run")
 @click.argument("path", metavar="CONFIG", type=click.Path(path_type=Path))
 def command(path: Path) -> None:
-    """Run one table.
+    """Run one table. A changed CONFIG is taken up between rounds.
 
-    SIGTERM or Ctrl-C stops it cleanly. SIGUSR1 journals the software's digest and the rules.
+    SIGTERM or Ctrl-C stops it cleanly. SIGHUP reads CONFIG again. SIGUSR1 journals the
+    software's digest and the rules.
     """
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    start_logging()
     try:
-        config, software = load_config(path), software_digest()
-        roster = Roster(config.data_dir)
-        with (
-            open_journal(config.data_dir, config.table_id, config.game, software) as journal,
-            _listen(config, path) as listener,
-        ):
-            if roster.damage:
-                raise BadInput(f"{roster.damage}; `studio staff import` replaces it")
-            daemon = Daemon(config, Engine(journal), roster, listener, software)
-            for number in (signal.SIGTERM, signal.SIGINT):
-                signal.signal(number, lambda *_: daemon.post(Stop()))
-            signal.signal(signal.SIGUSR1, lambda *_: daemon.post(Attest("demand")))
-            daemon.run()
+        sys.exit(0 if _run(path) else 1)
     except (ConfigError, JournalError) as error:
-        raise BadInput(str(error)) from None
+        if not goes_to_journald():
+            raise BadInput(str(error)) from None
+        logging.error("%s", error)
+        sys.exit(BadInput.exit_code)
 
 
-def _listen(config: Config, path: Path) -> socket.socket:
-    try:
-        return listen(config.panel)
-    except OSError as error:
-        raise BadInput(
-            f"{path}: [panel] listen: {config.panel.listen} cannot be used"
-            f" ({os.strerror(error.errno or 0)}): stop what is using it, or choose another port"
-        ) from None
+def _run(path: Path) -> bool:
+    watch, software = ConfigWatch(path), software_digest()
+    config = watch.running
+    roster = Roster(config.data_dir)
+    with open_journal(config.data_dir, config.table_id, config.game, software) as journal:
+        if roster.damage:
+            raise ConfigError(f"{roster.damage}; `studio staff import` replaces it")
+        return Runner(watch, journal, roster, software).run()

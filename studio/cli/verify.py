@@ -8,6 +8,7 @@ import click
 
 from studio.cli import BadInput
 from studio.evidence.chain import Chain, Finding
+from studio.evidence.elsewhere import verify_notes
 from studio.evidence.recording import Unusable
 from studio.evidence.verify import hex_32_bytes, verify_journal, verify_recording
 from studio.files import UnreadableFile, read_text
@@ -16,7 +17,7 @@ from studio.journal.schema import JOURNAL_FILE
 from studio.mqtt.describe import harmless
 
 
-def _public_key(given: str) -> bytes:
+def read_public_key(given: str) -> bytes:
     try:
         if key := hex_32_bytes(given) or hex_32_bytes(read_text(Path(given), 4096)):
             return key
@@ -29,9 +30,9 @@ def _public_key(given: str) -> bytes:
     )
 
 
-def _latest(given: str) -> str:
+def read_hash(given: str, option: str) -> str:
     if not (digest := hex_32_bytes(given)):
-        raise BadInput("--latest takes 64 hex digits: the SHA-256 of an event's payload")
+        raise BadInput(f"{option} takes 64 hex digits: the SHA-256 of an event's payload")
     return digest.hex()
 
 
@@ -49,6 +50,8 @@ def _summary(chain: Chain, key_was_given: bool) -> Iterator[str]:
     else:
         yield f"Signatures: none. Events not yet covered: all {last.seq - first.seq + 1:,}."
     yield f"Commitments: {chain.opened:,} opened and matching, {len(chain.hidden):,} still hidden."
+    if chain.lost:
+        yield f"Never to be opened: {chain.lost:,}, whose secrets were lost before a restore."
     if chain.opened_from_before:
         count = len(chain.opened_from_before)
         yield f"Not checked: {count:,} reveals of cards hidden before event {first.seq}."
@@ -69,23 +72,44 @@ def _summary(chain: Chain, key_was_given: bool) -> Iterator[str]:
 @click.option("--public-key", metavar="HEX|FILE", help="The table's key, from a source you trust.")
 @click.option("--latest", metavar="HASH", help="The SHA-256 of the last event a subscriber got.")
 @click.option("--table", metavar="ID", help="The table to check, in a recording of several.")
-def command(path: Path, public_key: str | None, latest: str | None, table: str | None) -> None:
+@click.option("--epoch", type=int, help="The epoch to check, in a recording of several.")
+@click.option(
+    "--archive",
+    "archives",
+    multiple=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Where `studio archive` put older events: check those too. May be repeated.",
+)
+def command(
+    path: Path,
+    public_key: str | None,
+    latest: str | None,
+    table: str | None,
+    epoch: int | None,
+    archives: tuple[Path, ...],
+) -> None:
     """Check a table's chain, signatures and commitments.
 
     Takes a data directory, even a running table's, or a file of events from `studio export`,
     `studio watch --json` or `mosquitto_sub`. Names the first bad event and exits with 1.
     """
-    key = None if public_key is None else _public_key(public_key)
-    latest = None if latest is None else _latest(latest)
-    left_out: list[str] = []
+    key = None if public_key is None else read_public_key(public_key)
+    latest = None if latest is None else read_hash(latest, "--latest")
     try:
         if path.is_dir() or path.name == JOURNAL_FILE:
             if table:
                 raise BadInput("--table is for recordings: a journal has only one table")
-            chain = verify_journal(path if path.is_dir() else path.parent, key, latest)
+            if epoch is not None:
+                raise BadInput("--epoch is for recordings: a journal has only one epoch")
+            data_dir = path if path.is_dir() else path.parent
+            chain = verify_journal(data_dir, key, latest, archives)
+            notes = verify_notes(data_dir, chain)
+        elif archives:
+            raise BadInput("--archive goes with a data directory, not with a file of events")
         else:
             with path.open("rb") as file:
-                chain, left_out = verify_recording(file, key, latest, table)
+                chain, left_out = verify_recording(file, key, latest, table, epoch)
+            notes = [f"Left out: {what}." for what in left_out]
     except Finding as finding:
         for line in (f"BAD: {finding}", *getattr(finding, "__notes__", ())):
             click.echo(harmless(line))
@@ -98,5 +122,5 @@ def command(path: Path, public_key: str | None, latest: str | None, table: str |
         raise BadInput(
             f"{path} cannot be sorted ({error}): set TMPDIR to a disk with room"
         ) from None
-    for line in (*_summary(chain, key is not None), *(f"Left out: {what}." for what in left_out)):
+    for line in (*_summary(chain, key is not None), *notes):
         click.echo(harmless(line))

@@ -2,6 +2,9 @@
 
 import time
 
+_STEP_SECONDS = 0.5
+_STEADY_READ_SECONDS = 0.05
+
 
 class TableClock:
     """`now` is when the input in hand arrived, so a slow disk makes nobody late or early."""
@@ -9,6 +12,7 @@ class TableClock:
     def __init__(self, last_at: int) -> None:
         self.now = last_at + 1
         self._zero = time.monotonic() - self.now / 1000
+        self._wall_offset = _wall_offset()
 
     def at(self, monotonic: float) -> int:
         return round((monotonic - self._zero) * 1000)
@@ -23,3 +27,22 @@ class TableClock:
         """Unix time at `now`."""
         lag = time.monotonic() - self.monotonic(self.now)
         return round((time.time() - lag) * 1000)
+
+    def take_step(self) -> int:
+        """The milliseconds by which the wall clock has jumped since the last step, or 0.
+
+        A time service's slewing bends both clocks alike, and so is no step.
+        """
+        offset = _wall_offset()
+        if abs(step := offset - self._wall_offset) < _STEP_SECONDS:
+            return 0
+        self._wall_offset = offset
+        return round(step * 1000)
+
+
+def _wall_offset() -> float:
+    """Being put off the processor between the two clocks' readings must not look like a step."""
+    while True:
+        before, wall = time.monotonic(), time.time()
+        if time.monotonic() - before < _STEADY_READ_SECONDS:
+            return wall - before

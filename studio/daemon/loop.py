@@ -5,17 +5,18 @@ import os
 import queue
 import socket
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 from msgspec import Struct
 
 from drivers.device import Arrival, DeviceMessage, LinkDown, LinkUp
-from studio.config import Config
+from studio.daemon.attestor import SOFTWARE_CHANGED, Attest, Attestor, Digested
 from studio.daemon.clock import TableClock
 from studio.daemon.desk import ATTEST, ROSTER_DAMAGED, UNKNOWN, Desk
 from studio.daemon.intake import BROKER_DENIED, Intake
+from studio.daemon.reload import ConfigWatch
 from studio.daemon.rig import Rig
+from studio.daemon.upkeep import Upkeep
 from studio.engine import Engine
 from studio.mqtt.uplink import Uplink, UplinkMessage
 from studio.panel.errand import Errand
@@ -23,13 +24,13 @@ from studio.panel.office.bench import Bench, BenchErrand
 from studio.panel.picture import Picture
 from studio.panel.server import Panel
 from studio.panel.taps import BadTap, Tap
-from studio.software import software_digest
+from studio.service.monitor import Monitor
+from studio.service.routes import scraper_routes
 from studio.staff import Roster
 from studio.table import inputs as inp
 
 log = logging.getLogger(__name__)
 
-SOFTWARE_CHANGED = "software-changed"
 _SMALL_OUTBOX = 50
 _CHORES_MS = 1000
 # Long enough for the events to leave first, and for a burst of them to share one `state`.
@@ -41,36 +42,32 @@ class Stop(Struct, frozen=True):
     pass
 
 
-class Attest(Struct, frozen=True):
-    """Asks for the software's digest and the rules to be journaled."""
-
-    why: str
-    tap: Tap | None = None
-    by: str | None = None
-
-
-class _Digested(Struct, frozen=True):
-    request: Attest
-    digest: str
-
-
-_Message = DeviceMessage | UplinkMessage | Tap | BadTap | Errand | Attest | _Digested | Stop
+_Message = DeviceMessage | UplinkMessage | Tap | BadTap | Errand | Attest | Digested | Stop
 
 
 class Daemon:
     def __init__(
-        self, config: Config, engine: Engine, roster: Roster, listener: socket.socket, software: str
+        self,
+        watch: ConfigWatch,
+        engine: Engine,
+        clock: TableClock,
+        monitor: Monitor,
+        roster: Roster,
+        listener: socket.socket,
+        software: str,
     ) -> None:
-        self._config, self._engine, self._software = config, engine, software
+        config = watch.running
+        self._watch, self._engine, self._clock, self._monitor = watch, engine, clock, monitor
         self._queue: queue.SimpleQueue[tuple[float, _Message]] = queue.SimpleQueue()
-        self._clock = TableClock(engine.table.at)
         self._uplink = Uplink(config.table_id, config.mqtt, engine.journal, self.post)
         self._intake = Intake(self._uplink, self._clock, self._submit)
         self._desk = Desk(roster, engine.journal)
-        self._panel = Panel(listener, roster, lambda: self._picture, self.post)
+        routes = scraper_routes(config, monitor)
+        self._panel = Panel(listener, roster, lambda: self._picture, self.post, routes)
         self._rig = Rig(config.devices, engine, self._desk, self._clock, self._submit, self.post)
         self._bench = Bench(config, engine, self._rig.devices, self._submit, software)
-        self._digester = ThreadPoolExecutor(1, "digest")
+        self._attestor = Attestor(watch, software, engine.journal.public_key, self._submit)
+        self._upkeep = Upkeep(watch, engine, clock, self._attestor, self._submit)
         self._running = False
         self._could_open = False
         self._day = engine.table.day
@@ -85,22 +82,26 @@ class Daemon:
         self._queue.put((time.monotonic(), message))
 
     def run(self) -> None:
-        """Returns after a `Stop`."""
+        """Returns after a `Stop`, or between rounds if the config calls for a new `Daemon`."""
         self._start()
         try:
-            while self._running:
+            while self._running and not self._upkeep.should_make_way():
                 self._turn()
+            self._running = False
             self._rig.stop()
             for _ in range(self._queue.qsize()):
                 self._turn()
+            if self._engine.write_error:
+                self._try_last_write()
             self._draw()
         finally:
             self._panel.stop()
-            self._digester.shutdown(cancel_futures=True)
+            self._attestor.stop()
             self._uplink.stop(_DRAIN_SECONDS)
 
     def _start(self) -> None:
-        self._configure(Attest("start"), self._software)
+        self._clock.advance(time.monotonic())
+        self._attestor.configure("start")
         self._day = self._day or self._engine.table.day
         for alarm in self._engine.table.alarms:
             # Whatever raised these has forgotten them, and raises them again if they still hold.
@@ -114,15 +115,27 @@ class Daemon:
         self._uplink.start()
         self._rig.start()
         log.info("Panel: %s", self._panel.url)
+        self._monitor.ready()
+
+    def _try_last_write(self) -> None:
+        """There may be room by now, and what waits in memory has no later chance."""
+        retry_at = self._engine.next_due(None, self._clock.now) or 0
+        time.sleep(max(0.0, self._clock.monotonic(retry_at) - time.monotonic()))
+        self._clock.advance(time.monotonic())
+        self._submit(inp.Tick())
+        self._picture = self._take_picture()
 
     def _turn(self) -> None:
         try:
             arrived, message = self._queue.get(timeout=self._patience())
         except queue.Empty:
-            self._clock.advance(time.monotonic())
-        else:
-            self._clock.advance(arrived)
+            arrived, message = time.monotonic(), None
+        self._clock.advance(arrived)
+        self._upkeep.watch_clock()
+        if message is not None:
             self._handle(message)
+        if isinstance(message, Arrival):
+            self._monitor.took_reading(time.monotonic() - message.at)
         self._rig.tend()
         now = self._clock.now
         if now >= self._chores_at:
@@ -132,6 +145,7 @@ class Daemon:
             self._submit(inp.Tick())
         self._show()
         self._uplink.flush(time.monotonic())
+        self._monitor.turned(self._picture, self._watch.pending is not None)
 
     def _patience(self) -> float:
         times = (self._chores_at, self._tick_at, self._draw_at, self._rig.sources.next_due)
@@ -155,7 +169,7 @@ class Daemon:
         return refusal
 
     def _may_open(self) -> bool:
-        if not self._running or self._rig.unheard:
+        if not self._running or self._rig.unheard or self._watch.pending:
             return False
         prompt = self._uplink.connected and self._uplink.unsent <= _SMALL_OUTBOX
         return prompt or not self._engine.table.rules.require_server
@@ -175,10 +189,13 @@ class Daemon:
             case BadTap(reason):
                 self._submit(inp.BadAction(UNKNOWN, UNKNOWN, reason))
             case Attest():
-                self._digester.submit(lambda: self.post(_Digested(message, software_digest())))
-            case _Digested(request, digest):
-                self._attest(request, digest)
+                self._attestor.begin(message, self.post)
+            case Digested(Attest(tap=tap)):
+                refusal = self._attestor.finish(message, _once(tap) if tap else None)
+                if tap:
+                    self._answer(tap, refusal)
             case Stop():
+                self._monitor.stopping()
                 self._running = False
 
     def _take_tap(self, tap: Tap) -> None:
@@ -196,17 +213,6 @@ class Daemon:
         self._show()  # whoever has the answer sees its effect in the next view
         tap.answer.set_result(refusal)
 
-    def _configure(self, request: Attest, digest: str) -> str | None:
-        rules, key = msgspec.to_builtins(self._config.rules), self._engine.journal.public_key
-        once = _once(request.tap) if request.tap else None
-        return self._submit(inp.Configure(request.why, rules, digest, key, request.by), once=once)
-
-    def _attest(self, request: Attest, digest: str) -> None:
-        refusal = self._configure(request, digest)
-        self._submit(inp.Alarm(SOFTWARE_CHANGED, digest != self._software))
-        if request.tap:
-            self._answer(request.tap, refusal)
-
     def _refresh_roster(self) -> None:
         for news in self._desk.roster_news():
             self._submit(news)
@@ -215,6 +221,7 @@ class Daemon:
         self._chores_at = self._clock.now + _CHORES_MS
         self._refresh_roster()
         self._intake.count_dropped()
+        self._upkeep.do_chores()
         self._submit(inp.Tick())
         if self._engine.table.day != self._day:
             self._day = self._engine.table.day
@@ -222,7 +229,7 @@ class Daemon:
 
     def _take_picture(self) -> Picture:
         return Picture(
-            table_id=self._config.table_id,
+            table_id=self._watch.running.table_id,
             epoch=self._engine.journal.epoch,
             table=self._engine.table,
             write_error=self._engine.write_error,

@@ -57,15 +57,27 @@ class Chain:
         self.signed_seq = 0
         self.opened = 0
         self.hidden: dict[int, str] = {}
+        self.lost = 0
         self.opened_from_before: set[int] = set()
         self.latest_seq: int | None = None
         self._latest = latest
         self._closing_shoe: int | None = None
         self._a_shoe_is_settled = False
+        self._first_seq = 1
+
+    def start_after(self, seq: int, its_hash: str) -> None:
+        """For a journal whose earlier events are archived, and are not being checked."""
+        self._first_seq, self.hash = seq + 1, its_hash
 
     @property
     def next_seq(self) -> int:
-        return self.last.seq + 1 if self.last else 1
+        return self.last.seq + 1 if self.last else self._first_seq
+
+    @property
+    def owes_events(self) -> bool:
+        """Whether it ends before a signature, or among a closed shoe's reveals."""
+        unsigned = self.last is not None and self.last.type in _SIGNED
+        return unsigned or (self._closing_shoe is not None and bool(self.hidden))
 
     def take(self, event: Envelope, payload: bytes) -> None:
         self.first = self.first or event
@@ -81,6 +93,8 @@ class Chain:
                 self._check_announced_key(event)
             case "card.revealed":
                 self._open(event)
+            case "table.restored":
+                self._write_off(event)
             case "shoe.closed":
                 self._closing_shoe = event.seq
             case _ if (commit := event.data.get("commit")) is not None:
@@ -109,6 +123,8 @@ class Chain:
         if not (last := self.last):
             if event.seq == 1 and event.prev != FIRST_PREV:
                 raise Finding(1, "the first event's `prev` is not 64 zeros")
+            if self._first_seq > 1 and event.prev != self.hash:
+                raise Finding(event.seq, "its `prev` is not the hash of the last archived event")
         elif event.epoch != last.epoch:
             raise Finding(
                 event.seq,
@@ -157,6 +173,16 @@ class Chain:
             raise Finding(event.seq, f"its card and salt do not match the commitment in event {of}")
         else:
             self.opened += 1
+
+    def _write_off(self, event: Envelope) -> None:
+        """Only what came after the backup can have lost its secret."""
+        seqs, backup_seq = event.data.get("unopenable"), event.data.get("backup_seq")
+        if not isinstance(seqs, list) or not isinstance(backup_seq, int):
+            raise Finding(event.seq, "a restore needs `unopenable` and `backup_seq`")
+        for seq in seqs:
+            if not isinstance(seq, int) or seq <= backup_seq:
+                raise Finding(event.seq, "it gives up a commitment that was in the backup")
+            self.lost += self.hidden.pop(seq, None) is not None
 
     def _check_closed_shoe(self) -> None:
         """A shoe's last reveals come straight after its `shoe.closed`."""

@@ -26,7 +26,7 @@ def seq_before(reader: JournalReader, kind: type[ev.Event], seq: int) -> int:
 
 def event_before(reader: JournalReader, kind: type[EventT], seq: int) -> EventT | None:
     rows = reader.select("seq = ?", seq_before(reader, kind, seq))
-    event = rows[0].entry().event if rows else None
+    event = rows[0].entry().event if rows else reader.archived_landmark(kind)
     return event if isinstance(event, kind) else None
 
 

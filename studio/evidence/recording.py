@@ -1,6 +1,7 @@
 """Reads events as a subscriber or an export saved them, and puts them in order."""
 
 import codecs
+import contextlib
 import io
 import sqlite3
 from collections.abc import Iterator
@@ -17,7 +18,8 @@ CREATE TABLE events (
     table_id TEXT, epoch INTEGER, seq INTEGER, type TEXT, payload BLOB, line INTEGER,
     differs_on INTEGER,
     UNIQUE (table_id, epoch, seq)
-)
+);
+CREATE TABLE replies (table_id TEXT, id TEXT, error TEXT);
 """
 _ADD = """
 INSERT INTO events VALUES (?,?,?,?,?,?,NULL) ON CONFLICT (table_id, epoch, seq)
@@ -29,12 +31,18 @@ class Unusable(ValueError):
     """There is nothing here that can be checked as it was given. The message has the fix."""
 
 
+class _Reply(msgspec.Struct):
+    id: str
+    ok: bool
+    error: str | None = None
+
+
 class Recording:
     """Sorted in a temporary database on disk, so memory stays flat in any order and size."""
 
     def __init__(self) -> None:
         self._db = sqlite3.connect("")
-        self._db.execute(_SCHEMA)
+        self._db.executescript(_SCHEMA)
         self.bad_line: int | None = None
         self.cut_line: int | None = None
         self.other_messages = 0
@@ -58,7 +66,9 @@ class Recording:
     def _take(self, text: str, number: int) -> bool:
         if text.startswith("studio/v1/"):
             topic, _, text = text.partition(" ")
-            leaf = [*topic.split("/"), ""][3]
+            table, leaf = [*topic.split("/"), ""][2:4]
+            if leaf == "replies":
+                self._take_reply(table, text)
             if leaf not in _EVENT_TOPICS:
                 self.other_messages += 1
                 return True
@@ -70,6 +80,24 @@ class Recording:
         self.reformatted |= not payload.startswith(b'{"table":"')
         self._db.execute(_ADD, (event.table, event.epoch, event.seq, event.type, payload, number))
         return True
+
+    def _take_reply(self, table: str, text: str) -> None:
+        with contextlib.suppress(ValueError, RecursionError):
+            reply = msgspec.json.decode(text[text.find("{") :], type=_Reply)
+            self._db.execute("INSERT INTO replies VALUES (?,?,?)", (table, reply.id, reply.error))
+
+    def replies(self, table: str) -> Iterator[tuple[str, str | None]]:
+        """Each command's id and its refusal, from the lines that name their topic."""
+        return self._db.execute("SELECT id, error FROM replies WHERE table_id = ?", (table,))
+
+    def end(self, table: str) -> tuple[int, int]:
+        """The epoch and seq of its last event; zeros if it has none."""
+        query = "SELECT epoch, seq FROM events WHERE table_id = ? ORDER BY epoch DESC, seq DESC"
+        return self._db.execute(query, (table,)).fetchone() or (0, 0)
+
+    def epochs(self, table: str) -> list[int]:
+        query = "SELECT DISTINCT epoch FROM events WHERE table_id = ? ORDER BY epoch"
+        return [epoch for (epoch,) in self._db.execute(query, (table,))]
 
     def tables(self) -> list[str]:
         return [
@@ -85,12 +113,12 @@ class Recording:
         row = self._db.execute(query, (table, kind)).fetchone()
         return row[0] if row else None
 
-    def payloads(self, table: str) -> Iterator[bytes]:
+    def payloads(self, table: str, epoch: int | None = None) -> Iterator[bytes]:
         query = (
             "SELECT seq, payload, line, differs_on FROM events WHERE table_id = ? "
-            "ORDER BY epoch, seq"
+            "AND epoch = coalesce(?, epoch) ORDER BY epoch, seq"
         )
-        for seq, payload, line, differs_on in self._db.execute(query, (table,)):
+        for seq, payload, line, differs_on in self._db.execute(query, (table, epoch)):
             if differs_on:
                 raise Finding(seq, f"it comes with other bytes on line {differs_on} than on {line}")
             yield payload

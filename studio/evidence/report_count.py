@@ -128,7 +128,9 @@ class _Counter:
         if self.round and round_id == self.round_id:
             return self.round
         where = f"round = ? AND type IN ({tag(ev.RoundOpened)}, {tag(ev.RoundResult)}) ORDER BY seq"
-        first, *results = (row.entry() for row in self.reader.select(where, round_id))
+        if not (rows := self.reader.select(where, round_id)):  # voided in a later epoch
+            return self._owner(None)
+        first, *results = (row.entry() for row in rows)
         opened = first.event
         assert isinstance(opened, ev.RoundOpened)
         dealer = event_before(self.reader, ev.DealerChanged, first.seq)

@@ -20,6 +20,8 @@ class Secrecy:
         else:
             self.notice = "withheld until the shoe closes"
             self._horizon = seq_before(reader, ev.ShoeClosed, self.now + 1)
+        if reader.closed and reader.closed.kind == "epoch":  # its shoe and its round are dead
+            self._horizon = self.now + 1
 
     def _start_of_round_in_play(self) -> int | None:
         query = "SELECT seq, id FROM rounds WHERE seq <= ? ORDER BY seq DESC LIMIT 1"

@@ -125,6 +125,8 @@ class _Teller:
     def _line(self, entry: Entry) -> Line:
         kind, text = in_words(entry.seq, entry.event, self.faces)
         withheld, raw, secret = [], self.rows[entry.seq].raw, entry.secret
+        if secret and secret.lost and entry.seq not in self.faces:
+            text += "; its secret was lost before a restore, so it can never be opened"
         if kind == "card" and secret and secret.card and entry.seq not in self.faces:
             withheld.append("card")
         if raw and not self._raw_is_public(entry):

@@ -1,18 +1,20 @@
 """Verifies a journal, or a recording of its events. docs/journal.md says what that proves."""
 
 import contextlib
+import hashlib
 import io
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
+from drivers.vision.camera.folder import PICTURES
 from studio.evidence.chain import Chain, Envelope, Finding, read_envelope
 from studio.evidence.recording import Recording, Unusable
-from studio.journal.errors import JournalDamaged
+from studio.journal.errors import JournalDamaged, JournalError
 from studio.journal.reader import JournalReader, read_journal
 from studio.table.entry import Secret, commitment, wall_time
 
@@ -50,25 +52,80 @@ def hex_32_bytes(text: object) -> bytes | None:
     return bytes.fromhex(digits) if _HEX_32_BYTES.fullmatch(digits) else None
 
 
-def verify_journal(data_dir: Path, public_key: bytes | None, latest: str | None) -> Chain:
-    try:
-        journal = read_journal(data_dir)
-    except JournalDamaged as error:
-        raise Finding(None, str(error)) from None
-    with journal:
+def verify_journal(
+    data_dir: Path, public_key: bytes | None, latest: str | None, archives: Sequence[Path] = ()
+) -> Chain:
+    """With `archives`, the directories that `studio archive` wrote to, it starts at event 1."""
+    with _opened(data_dir) as journal:
         if not (own_key := hex_32_bytes(journal.public_key)):
             raise Finding(None, "the journal's public key is damaged")
         chain = Chain(public_key or own_key, latest)
-        try:
-            _check_events(journal, chain)
-        except (sqlite3.Error, UnicodeError) as error:
-            what = f"the SQLite file is damaged here or just after ({_cause(error)})"
-            raise Finding(chain.next_seq, what) from None
-        _check_file(journal)
+        if archives:
+            for place in _archived_parts(journal, archives):
+                with _opened(place) as part:
+                    _check_journal(part, place, chain)
+        else:
+            chain.start_after(journal.first_seq - 1, journal.first_prev)
+        _check_journal(journal, data_dir, chain)
     if own_key != chain.public_key:
         raise Finding(None, "the journal names another public key than the one given")
     chain.check_latest()
     return chain
+
+
+def _opened(data_dir: Path) -> JournalReader:
+    try:
+        return read_journal(data_dir)
+    except JournalDamaged as error:
+        raise Finding(None, str(error)) from None
+
+
+def _archived_parts(journal: JournalReader, archives: Sequence[Path]) -> Iterator[Path]:
+    for part in journal.parts:
+        if (part.kind, part.epoch) == ("archive", journal.epoch):
+            places = (folder / Path(part.place).name for folder in archives)
+            if not (place := next((place for place in places if place.is_dir()), None)):
+                raise JournalError(
+                    f"no --archive holds events {part.seqs[0]} to {part.seqs[1]}: "
+                    f"they were written to {part.place}"
+                )
+            yield place
+
+
+def _check_journal(journal: JournalReader, data_dir: Path, chain: Chain) -> None:
+    if (journal.first_seq, journal.first_prev) != (chain.next_seq, chain.hash):
+        raise Finding(chain.next_seq, f"{data_dir} does not go on from the event before this")
+    try:
+        _check_events(journal, chain)
+    except (sqlite3.Error, UnicodeError) as error:
+        what = f"the SQLite file is damaged here or just after ({_cause(error)})"
+        raise Finding(chain.next_seq, what) from None
+    _check_file(journal)
+    if journal.closed and journal.closed.kind == "archive":
+        _check_pictures(journal, data_dir / PICTURES, journal.closed.pictures)
+
+
+def picture_names(journal: JournalReader) -> dict[str, int]:
+    """The file of each picture that its events name, and the first of those events."""
+    names: dict[str, int] = {}
+    query = "SELECT seq, CAST(payload AS BLOB) FROM events WHERE type = 'picture.kept'"
+    for seq, payload in journal.db.execute(query):
+        if (event := read_envelope(payload)) and (digest := hex_32_bytes(event.data.get("sha256"))):
+            names.setdefault(f"{digest.hex()}.jpg", seq)
+    return names
+
+
+def is_true_picture(path: Path) -> bool:
+    return hashlib.sha256(path.read_bytes()).hexdigest() == path.stem
+
+
+def _check_pictures(journal: JournalReader, folder: Path, archived: int) -> None:
+    found = {name: seq for name, seq in picture_names(journal).items() if (folder / name).exists()}
+    for name, seq in found.items():
+        if not is_true_picture(folder / name):
+            raise Finding(seq, f"its picture, {folder / name}, has been changed")
+    if len(found) < archived:
+        raise Finding(None, f"{folder} has {len(found):,} of its {archived:,} pictures")
 
 
 def _cause(error: Exception) -> str:
@@ -80,6 +137,8 @@ def _check_events(journal: JournalReader, chain: Chain) -> None:
     first, last, *known_seqs = journal.db.execute(_ENDS).fetchone()
     if first is not None and first < 1:
         raise Finding(first, "events are numbered from 1")
+    if first is not None and first < journal.first_seq:
+        raise Finding(first, "it is in the journal, but is said to be archived")
     for row in _stored_rows(journal, last or 0):
         if row.seq != chain.next_seq:
             raise Finding(chain.next_seq, f"it is missing; the next one is event {row.seq}")
@@ -96,7 +155,7 @@ def _check_events(journal: JournalReader, chain: Chain) -> None:
 
 
 def _stored_rows(journal: JournalReader, last: int) -> Iterator[_Stored]:
-    seq = 0
+    seq = journal.first_seq - 1
     while seq < last:
         start = seq + 1
         for values in journal.db.execute(_PAGE, (start, last)):
@@ -129,6 +188,8 @@ def _check_secret(row: _Stored, event: Envelope) -> None:
     except (ValueError, RecursionError):
         raise Finding(row.seq, "its stored secret cannot be read") from None
     commit = event.data.get("commit")
+    if secret == Secret(lost=True):
+        return
     if commit is not None and commitment(secret.salt or "", secret.card or "") != commit:
         raise Finding(row.seq, "its stored secret does not match its commitment")
 
@@ -144,16 +205,22 @@ def _check_file(journal: JournalReader) -> None:
 
 
 def verify_recording(
-    file: io.BufferedReader, public_key: bytes | None, latest: str | None, table: str | None
+    file: io.BufferedReader,
+    public_key: bytes | None,
+    latest: str | None,
+    table: str | None,
+    epoch: int | None = None,
 ) -> tuple[Chain, list[str]]:
     """Also returns a note on whatever was left out."""
     with contextlib.closing(Recording()) as recording:
         recording.read(file)
         table = _one_table(recording, table)
+        if epoch is not None and epoch not in (epochs := recording.epochs(table)):
+            raise Unusable(f"it has no epoch {epoch}, only {', '.join(map(str, epochs[:9]))}")
         chain = Chain(public_key or _announced_key(recording, table), latest)
         bad_line = f"line {recording.bad_line} is not an event" if recording.bad_line else None
         try:
-            for payload in recording.payloads(table):
+            for payload in recording.payloads(table, epoch):
                 event = read_envelope(payload)
                 assert event
                 chain.take(event, payload)

@@ -4,17 +4,19 @@ import contextlib
 import fcntl
 import os
 import sqlite3
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import msgspec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from studio.journal.errors import JournalError, WriteFailed
+from studio.journal.history import Base, Part
 from studio.journal.key import KEY_FILE, load_key, public_hex
 from studio.journal.reader import JournalReader
 from studio.journal.record import Record
 from studio.journal.schema import FORMAT_VERSION, JOURNAL_FILE, SCHEMA
-from studio.journal.sealing import FIRST_PREV, digest, seal
+from studio.journal.sealing import digest, seal
 from studio.table.apply import apply
 from studio.table.entry import Entry, Secret
 from studio.table.events import RoundOpened
@@ -35,22 +37,26 @@ class Journal(JournalReader):
         self._name, self._key, self._software = name, key, software
         self.held_open = contextlib.ExitStack()
         last = self.select("1 ORDER BY seq DESC LIMIT 1")
-        self.last_seq = last[0].seq if last else 0
-        self._prev = digest(last[0].payload) if last else FIRST_PREV
+        self.last_seq = last[0].seq if last else self.first_seq - 1
+        self._prev = digest(last[0].payload) if last else self.first_prev
         self.delivered: int = self.one("SELECT value FROM meta WHERE key = 'delivered'")
         self._stored_cursor = self.delivered
         self._snapshot_seq = 0
 
+    def first_state(self) -> State:
+        return self.base.table_state() if self.base else new_state(self.game_name)
+
     def recover(self) -> State:
-        """Applies stored events to the last snapshot. Nothing is decided again."""
+        """Applies stored events to the last snapshot, or the base. Nothing is decided again."""
         query = "SELECT state FROM snapshots WHERE software = ? ORDER BY seq DESC LIMIT 1"
         state = new_state(self.game_name)
         try:
+            state = self.first_state()
             if snapshot := self.one(query, self._software):
                 with contextlib.suppress(msgspec.DecodeError):
                     state = msgspec.json.decode(snapshot, type=State)
             self._snapshot_seq = state.table.seq
-            prev = None
+            prev = self.first_prev if state.table.seq < self.first_seq else None
             for row in self.rows(state.table.seq + 1):
                 chained = prev in (None, msgspec.json.decode(row.payload)["prev"])
                 if row.seq != state.table.seq + 1 or not chained:
@@ -73,10 +79,24 @@ class Journal(JournalReader):
         reply: tuple[str, str | None] | None = None,
     ) -> None:
         """One transaction: an input's events, its device's bytes, and the reply to its id."""
-        prev, rows = self._prev, []
+        prev, sealed = self._prev, []
         for entry in entries:
             payload = seal(entry, self.table_id, self.epoch, prev, self._key)
-            prev, event = digest(payload), entry.event
+            sealed.append((entry, payload))
+            prev = digest(payload)
+        self.store(sealed, state, raw, reply)
+
+    def store(
+        self,
+        sealed: list[tuple[Entry, bytes]],
+        state: State,
+        raw: bytes | None = None,
+        reply: tuple[str, str | None] | None = None,
+    ) -> None:
+        """As `append`, for events that have their payloads already."""
+        rows = []
+        for entry, payload in sealed:
+            event = entry.event
             hides = entry.secret and entry.secret != _NO_SECRET
             secret = msgspec.json.encode(entry.secret) if hides else None
             place = entry.seq, event.type, entry.round, entry.wall, entry.at
@@ -86,7 +106,7 @@ class Journal(JournalReader):
         try:
             with self.db:
                 self.db.executemany("INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?)", rows)
-                for entry in entries:
+                for entry, _ in sealed:
                     if isinstance(entry.event, RoundOpened):
                         opened = entry.seq, entry.round, entry.event.number, entry.wall
                         self.db.execute("INSERT INTO rounds VALUES (?,?,?,?)", opened)
@@ -98,7 +118,8 @@ class Journal(JournalReader):
                     self._store_cursor()
         except sqlite3.OperationalError as error:
             raise WriteFailed(str(error)) from None
-        self.last_seq, self._prev = state.table.seq, prev
+        self.last_seq = state.table.seq
+        self._prev = digest(sealed[-1][1]) if sealed else self._prev
         if snapshot_due:
             self._snapshot_seq = self.last_seq
 
@@ -115,6 +136,19 @@ class Journal(JournalReader):
         """The refusal, or None for success, in a tuple; None if the id is new."""
         row = self.db.execute("SELECT refusal FROM replies WHERE id = ?", (command_id,)).fetchone()
         return (row[0],) if row else None
+
+    def add_replies(self, replies: Iterable[tuple[str, str | None]]) -> None:
+        """An id that has a reply keeps it."""
+        with self.db:
+            self.db.executemany("INSERT OR IGNORE INTO replies VALUES (?,?)", replies)
+
+    def drop_archived(self, base: Base, part: Part) -> None:
+        """One transaction: the base takes the place of the events up to it."""
+        with self.db:
+            for table in ("events", "rounds", "snapshots"):
+                self.db.execute(f"DELETE FROM {table} WHERE seq <= ?", (base.seq,))
+            set_meta(self.db, {"base": base, "parts": [*self.parts, part]})
+        self.base, self.parts = base, [*self.parts, part]
 
     def records(self, first: int, last: int) -> list[Record]:
         return [row.record() for row in self.select("seq BETWEEN ? AND ?", first, last)]
@@ -133,23 +167,26 @@ class Journal(JournalReader):
         self.held_open.close()
 
 
-def _create(db: sqlite3.Connection, table_id: str, game: str, key: Ed25519PrivateKey) -> None:
-    meta = {
-        "table": table_id,
-        "game": game,
-        "epoch": 1,
-        "public_key": public_hex(key),
-        "delivered": 0,
-    }
+def set_meta(db: sqlite3.Connection, values: Mapping[str, object]) -> None:
+    """Anything but text and numbers is stored as JSON."""
+    for key, value in values.items():
+        stored = value if isinstance(value, str | int) else msgspec.json.encode(value).decode()
+        db.execute("INSERT OR REPLACE INTO meta VALUES (?,?)", (key, stored))
+
+
+def create_tables(
+    db: sqlite3.Connection, table_id: str, game: str, public_key: str, epoch: int = 1
+) -> None:
+    meta = {"table": table_id, "game": game, "epoch": epoch, "public_key": public_key}
     with db:
         db.executescript(f"BEGIN; {SCHEMA} PRAGMA user_version = {FORMAT_VERSION};")
-        db.executemany("INSERT INTO meta VALUES (?,?)", meta.items())
+        set_meta(db, meta | {"delivered": 0})
 
 
 def memory_journal(table_id: str, game: str, key: Ed25519PrivateKey) -> Journal:
     """For scenarios and the simulator: the same code, with nothing on disk."""
     db = sqlite3.connect(":memory:")
-    _create(db, table_id, game, key)
+    create_tables(db, table_id, game, public_hex(key))
     return Journal(db, "the journal in memory", key, software="")
 
 
@@ -163,11 +200,13 @@ def open_journal(data_dir: Path, table_id: str, game: str, software: str) -> Jou
             if not path.exists():
                 os.close(os.open(path, os.O_CREAT, 0o600))
             db = held.enter_context(contextlib.closing(sqlite3.connect(path)))
-            _make_durable(db)
             is_new = not db.execute("SELECT 1 FROM sqlite_master").fetchone()
+            if not is_new and JournalReader(db, str(path)).closed:
+                raise JournalError(f"{data_dir} is a record of the past: name the table's data_dir")
+            _make_durable(db)
             key = load_key(data_dir, create=is_new)
             if is_new:
-                _create(db, table_id, game, key)
+                create_tables(db, table_id, game, public_hex(key))
             journal = Journal(db, str(path), key, software)
         except BlockingIOError:
             raise JournalError(f"another daemon is using {data_dir}: stop it first") from None

@@ -4,24 +4,27 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from studio.journal.errors import JournalDamaged, JournalError
+from studio.journal.history import BASE_VERSION, Base, Closed, Part
 from studio.journal.record import Record
 from studio.journal.schema import FORMAT_VERSION, JOURNAL_FILE
-from studio.journal.sealing import unseal
+from studio.journal.sealing import FIRST_PREV, unseal
 from studio.table.apply.round import apply_to_round, opened_round
 from studio.table.entry import Entry
-from studio.table.events import BoxSent, RoundOpened, RulesChanged
+from studio.table.events import BoxSent, Event, RoundOpened, RulesChanged
 from studio.table.state import Round, Table, encode_rules
 
 # A reader that stays in one query keeps the write-ahead log from being recycled.
 _PAGE = 2000
 _COLUMNS = "seq, type, round, wall, at, CAST(payload AS BLOB), secret, raw"
 _OUT_OF_REACH = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY)
+
+EventT = TypeVar("EventT", bound=Event)
 
 
 class Row(Struct, frozen=True):
@@ -60,6 +63,30 @@ class JournalReader:
         self.game_name: str = meta["game"]
         self.epoch: int = meta["epoch"]
         self.public_key: str = meta["public_key"]
+        try:
+            self.base: Base | None = msgspec.json.decode(meta.get("base", "null"), type=Base | None)
+            self.parts = msgspec.json.decode(meta.get("parts", "[]"), type=list[Part])
+            self.closed: Closed | None = msgspec.json.decode(
+                meta.get("closed", "null"), type=Closed | None
+            )
+        except (ValueError, TypeError, RecursionError):
+            raise JournalDamaged(f"{name}: its note of earlier events cannot be read") from None
+        if self.base and self.base.version > BASE_VERSION:
+            raise JournalError(f"{name} was archived or restored by newer software: install that")
+
+    @property
+    def first_seq(self) -> int:
+        """Those before it are archived."""
+        return self.base.seq + 1 if self.base else 1
+
+    @property
+    def first_prev(self) -> str:
+        return self.base.hash if self.base else FIRST_PREV
+
+    def archived_landmark(self, kind: type[EventT]) -> EventT | None:
+        """The last event of this kind before the journal's first."""
+        data = self.base.landmarks.get(str(kind.__struct_config__.tag)) if self.base else None
+        return None if data is None else msgspec.convert(data, kind)
 
     def __enter__(self) -> Self:
         return self
@@ -93,7 +120,8 @@ class JournalReader:
         if not entries or not isinstance(opened := entries[0].event, RoundOpened):
             return None
         where = "type = 'rules.changed' AND seq < ? ORDER BY seq DESC LIMIT 1"
-        rules = self.select(where, entries[0].seq)[0].entry().event
+        changes = self.select(where, entries[0].seq)
+        rules = changes[0].entry().event if changes else self.archived_landmark(RulesChanged)
         assert isinstance(rules, RulesChanged)
         table = Table(game_name=self.game_name, rules_json=encode_rules(rules.rules))
         round_ = opened_round(table, entries[0], opened)

@@ -1,17 +1,21 @@
 """What a game server needs: a table's events in order, its commands, and what bets pay."""
 
-from studio.kit.bets import Bet, BetRefused, BlackjackBet, PokerBet, check_bets
+from studio.kit.bets import AnyBet, Bet, BetRefused, BlackjackBet, PokerBet, check_bets
 from studio.kit.client import Box, Reply, TableClient
 from studio.kit.sequencer import ChainBroken, Event, Position
-from studio.kit.settlement import Payout, difference, settle
+from studio.kit.settlement import OUTCOMES, Payout, difference, settle
+from studio.mqtt.settings import MqttSettings
 
 __all__ = [
+    "OUTCOMES",
+    "AnyBet",
     "Bet",
     "BetRefused",
     "BlackjackBet",
     "Box",
     "ChainBroken",
     "Event",
+    "MqttSettings",
     "Payout",
     "PokerBet",
     "Position",

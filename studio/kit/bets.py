@@ -14,7 +14,7 @@ class BetRefused(ValueError):
     """The message names the player and the rule."""
 
 
-class Bet(Struct, frozen=True):
+class Bet(Struct, frozen=True, tag=True):
     """Baccarat and roulette. `on` is a key of `pays`, such as "banker" or "split:14-17"."""
 
     player: str
@@ -22,7 +22,7 @@ class Bet(Struct, frozen=True):
     stake: Decimal
 
 
-class BlackjackBet(Struct, frozen=True):
+class BlackjackBet(Struct, frozen=True, tag=True):
     """A bet `behind` backs a taken seat; unless it `follows`, it stays as it is on hand 1.
 
     `doubled_for` gives, by hand number, a double for less than the stake.
@@ -37,7 +37,7 @@ class BlackjackBet(Struct, frozen=True):
     doubled_for: Mapping[int, Decimal] = {}
 
 
-class PokerBet(Struct, frozen=True):
+class PokerBet(Struct, frozen=True, tag=True):
     """`stake` is the Ante. The studio layout has no `seat`, and there the server says `played`."""
 
     player: str
@@ -47,6 +47,7 @@ class PokerBet(Struct, frozen=True):
     played: bool = False
 
 
+# They are tagged, so that msgspec can store a list of any of them.
 AnyBet = Bet | BlackjackBet | PokerBet
 
 

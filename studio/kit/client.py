@@ -1,6 +1,7 @@
 """A game server's connection to one table."""
 
 import contextlib
+import logging
 import queue
 import time
 import uuid
@@ -11,10 +12,21 @@ from typing import Any, Self
 import msgspec
 from msgspec import Struct
 
-from studio.kit.sequencer import Event, Position, Sequencer
-from studio.mqtt.connection import Connected, Connection, Disconnected, Message, Received
+from studio.kit.sequencer import Event, Position, Sequencer, read_key
+from studio.kit.settlement import OUTCOMES
+from studio.mqtt.connection import (
+    Acked,
+    Connected,
+    Connection,
+    Disconnected,
+    Message,
+    Received,
+    Subscribed,
+)
 from studio.mqtt.settings import MqttSettings
 from studio.mqtt.topics import Topics
+
+log = logging.getLogger(__name__)
 
 _HEARTBEAT_SECONDS = 1.0
 _RETRY_SECONDS = 1.0
@@ -67,7 +79,7 @@ class TableClient:
         self.state: dict[str, Any] | None = None
         self._table_id, self._sender, self._public_key = table_id, sender, public_key
         self._after, self._heartbeat_seconds = after, heartbeat_seconds
-        Sequencer(table_id, public_key, Position(1, 0))  # a bad key should fail now, not later
+        read_key(public_key)  # a bad key should fail now, not later
         self._sequencer: Sequencer | None = None
         self._early: deque[bytes] = deque(maxlen=1000)
         self._topics = topics = Topics(table_id)
@@ -77,6 +89,7 @@ class TableClient:
         self._boxes_had: deque[tuple[str, int]] = deque(maxlen=64)
         self._boxes_owed: set[tuple[str, int]] = set()
         self._connected = False
+        self._denied: str | None = None
         self._heartbeat_at = 0.0
         self._resend_at: float | None = None
         self._connection = Connection(
@@ -108,6 +121,11 @@ class TableClient:
     def caught_up(self) -> bool:
         return self._connected and self._sequencer is not None and not self._sequencer.has_gap
 
+    @property
+    def position(self) -> Position | None:
+        """That of the last event given out. None until the table's `state` has come."""
+        return self._sequencer.position if self._sequencer else None
+
     def lock(self, round_id: str, seats: Iterable[int] = (), ref: str | None = None) -> str:
         """Like `decide`, it is repeated until it is answered, and returns the Reply's id."""
         return self._command("lock", round=round_id, seats=list(seats), ref=ref)
@@ -134,8 +152,8 @@ class TableClient:
             return self._news.popleft() if self._news else None
         if self._resend_at is not None:  # the answer to a resend is still coming in
             self._resend_at = max(self._resend_at, time.monotonic() + _GAP_SECONDS)
-        if event.type == "round.opened":
-            self._boxes_owed.clear()
+        if event.type in OUTCOMES:
+            self._boxes_owed = {owed for owed in self._boxes_owed if owed[0] != event.round}
         elif event.type == "box.sent" and event.round:
             self._boxes_owed |= {(event.round, event.data["seat"])}.difference(self._boxes_had)
         return event
@@ -157,10 +175,10 @@ class TableClient:
 
     def _send_what_is_due(self, now: float) -> float:
         """Returns when something will next be due."""
-        if now >= self._heartbeat_at:
+        beating = self.caught_up  # a server that is behind must not let players time out
+        if beating and now >= self._heartbeat_at:
             self._heartbeat_at = now + self._heartbeat_seconds
-            if self.caught_up:  # a server that is behind must not let players time out
-                self._publish(self._encode("heartbeat"))
+            self._publish(self._encode("heartbeat"))
         for command_id, pending in list(self._pending.items()):
             if now >= pending.give_up_at:
                 del self._pending[command_id]
@@ -169,7 +187,8 @@ class TableClient:
                 pending.send_at = now + _RETRY_SECONDS
                 self._publish(pending.payload)
         self._fill_gaps(now)
-        times = (self._heartbeat_at, self._resend_at, *(p.send_at for p in self._pending.values()))
+        beat_at = self._heartbeat_at if beating else now + _RETRY_SECONDS
+        times = (beat_at, self._resend_at, *(p.send_at for p in self._pending.values()))
         return min(at for at in times if at is not None)
 
     def _fill_gaps(self, now: float) -> None:
@@ -190,6 +209,12 @@ class TableClient:
         if isinstance(message, Connected | Disconnected):
             self._connected = isinstance(message, Connected)
             self._heartbeat_at = 0.0
+        elif isinstance(message, Subscribed) and message.refused:
+            log.error("the broker refused the subscription to %s", ", ".join(message.refused))
+        elif isinstance(message, Acked):
+            if message.refusal not in (None, self._denied):
+                log.error("the broker refused a command: %s", message.refusal)
+            self._denied = message.refusal
         if not isinstance(message, Received):
             return
         if message.topic in (topics.events, topics.resent(self._sender)):
@@ -198,19 +223,22 @@ class TableClient:
         with contextlib.suppress(ValueError, RecursionError):
             if message.topic == topics.state:
                 at = msgspec.json.decode(message.payload, type=Position)
-                self.state = msgspec.json.decode(message.payload)
-                self._news_of_state(at)
+                self.state = msgspec.json.decode(message.payload, type=dict[str, Any])
+                self._news_of_state(at, self.state)
             elif message.topic == topics.replies:
                 self._take_reply(msgspec.json.decode(message.payload, type=Reply))
             elif message.topic == topics.private:
                 self._take_box(msgspec.json.decode(message.payload, type=Box))
 
-    def _news_of_state(self, at: Position) -> None:
+    def _news_of_state(self, at: Position, state: dict[str, Any]) -> None:
         if self._sequencer is None:
             after = at if self._after is None else self._after
             after = Position(at.epoch, after) if isinstance(after, int) else after
             self._sequencer = Sequencer(self._table_id, self._public_key, after)
-            self._heartbeat_at = 0.0
+            if state.get("game") == "three-card-poker" and (live := state.get("round")):
+                # Their `box.sent` may lie before the point that we resume from.
+                asked = {(live["id"], question["seat"]) for question in live["questions"]}
+                self._boxes_owed = asked.difference(self._boxes_had)
             while self._early:
                 self._sequencer.add(self._early.popleft())
         self._sequencer.hear_of(at.epoch, at.seq)

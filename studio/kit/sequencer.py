@@ -27,6 +27,8 @@ class Position(Struct, frozen=True):
 
 
 class Event(Struct, frozen=True, kw_only=True):
+    """One thing that happened at a table. What is in `data` depends on `type`."""
+
     table: str
     epoch: int
     seq: int
@@ -43,15 +45,28 @@ class Event(Struct, frozen=True, kw_only=True):
         return Position(self.epoch, self.seq, hashlib.sha256(self.payload).hexdigest())
 
 
+def read_key(public_key: str) -> Ed25519PublicKey:
+    try:
+        return Ed25519PublicKey.from_public_bytes(bytes.fromhex(public_key))
+    except ValueError:
+        raise ValueError(
+            "a table's public key is 64 hex digits; `studio verify` prints it"
+        ) from None
+
+
 class Sequencer:
     """A result, correction or void is given out only once its signature has been checked."""
 
     def __init__(self, table_id: str, public_key: str, after: Position) -> None:
         self._table_id = table_id
-        self._key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(public_key))
+        self._key = read_key(public_key)
         self.position = after if after.seq else Position(after.epoch, 0, _FIRST_PREV)
-        self._newest = after.seq
+        self._seen = self._told = 0  # the highest `seq` by the events, and by the latest `state`
         self._ahead: dict[int, Event] = {}
+
+    @property
+    def _newest(self) -> int:
+        return max(self._seen, self._told)
 
     @property
     def has_gap(self) -> bool:
@@ -68,12 +83,19 @@ class Sequencer:
         return (first, last) if first <= last else None
 
     def hear_of(self, epoch: int, seq: int) -> None:
-        """The table has got this far, as its `state` says. So a lost last event is noticed."""
+        """The table has got this far, as its `state` says. So a lost last event is noticed.
+
+        It replaces earlier news: a broker may have retained the `state` of a table that is gone.
+        """
+        if self._follows(epoch):
+            self._told = seq
+
+    def _follows(self, epoch: int) -> bool:
         if epoch > self.position.epoch:  # restored with events missing: a new chain has begun
-            self.position, self._newest = Position(epoch, 0, _FIRST_PREV), 0
+            self.position = Position(epoch, 0, _FIRST_PREV)
+            self._seen = self._told = 0
             self._ahead.clear()
-        if epoch == self.position.epoch:
-            self._newest = max(self._newest, seq)
+        return epoch == self.position.epoch
 
     def add(self, payload: bytes) -> None:
         """Bytes that are no event of this table are passed over; the gap will be filled."""
@@ -83,12 +105,10 @@ class Sequencer:
             )
         except (ValueError, RecursionError):
             return
-        if event.table != self._table_id:
+        if event.table != self._table_id or not self._follows(event.epoch):
             return
-        self.hear_of(event.epoch, event.seq + (event.type in _SIGNED))
+        self._seen = max(self._seen, event.seq + (event.type in _SIGNED))
         position = self.position
-        if event.epoch != position.epoch:
-            return
         if event.seq == position.seq and position.hash not in (None, event.position.hash):
             raise ChainBroken(f"event {event.seq} came again with other contents")
         if position.seq < event.seq <= position.seq + _MOST_AHEAD:

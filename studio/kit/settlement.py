@@ -18,7 +18,7 @@ Json = Mapping[str, Any]
 _Part = tuple[str, Decimal, str]
 
 _RESULTS = ("round.result", "round.corrected")
-_NO_RESULTS = ("round.voided", "round.skipped")
+OUTCOMES = (*_RESULTS, "round.voided", "round.skipped")
 _RETURNED, _LOST = "0", "-1"
 
 
@@ -34,11 +34,12 @@ class Payout(Struct, frozen=True):
 def settle(result: Event | Json, bets: Sequence[AnyBet], rules: Json | None = None) -> list[Payout]:
     """`result` is a whole `round.result`, `round.corrected`, `round.voided` or `round.skipped`.
 
-    `rules` is the `rules` of the table's `state`, for its limits and its roulette layout. On a
-    void or a test round every `net` is 0, and so is that of any double, split or Play bet.
+    `rules` is the `rules` of the table's `state` when the bets were taken, for its limits and its
+    roulette layout. On a void or a test round every `net` is 0, and doubles, splits and Play bets
+    are not listed: give back whatever you reserved for them.
     """
     event = msgspec.structs.asdict(result) if isinstance(result, Event) else result
-    if event["type"] not in _RESULTS + _NO_RESULTS:
+    if event["type"] not in OUTCOMES:
         raise ValueError(f"{event['type']} settles nothing")
     check_bets(bets, rules)
     pays_out = event["type"] in _RESULTS and not event.get("test")

@@ -198,7 +198,12 @@ _SENTENCES: dict[str, Callable[[Data], str]] = {
     ),
     "hold.ended": lambda d: f"One hold is over ({d['reason']}), and another remains",
     "alarm.cleared": lambda d: f"Alarm over: {d['reason']}{_aside(d.get('device'))}",
+    "clock.stepped": lambda d: f"The clock stepped by {d['seconds']:+} s",
     "table.interrupted": lambda d: f"INTERRUPTED: {d['reason']}",
+    "table.restored": lambda d: (
+        f"RESTORED from a backup; events after {d['last_seq']} of epoch {d['last_epoch']} "
+        + ("may be lost" if d["new_epoch"] else "follow, and none is lost")
+    ),
     "server.lost": lambda d: "No game server is heard; play waits for one",
     "server.heard": lambda d: "A game server is heard",
     "device.lost": lambda d: f"DEVICE LOST: {d['device']} ({d['reason']})",

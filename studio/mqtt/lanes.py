@@ -20,6 +20,9 @@ class Journal(Protocol):
     """What the outbox needs of the journal."""
 
     @property
+    def first_seq(self) -> int: ...
+
+    @property
     def last_seq(self) -> int: ...
 
     @property
@@ -196,6 +199,8 @@ class ResendLane(Lane):
             raise ValueError("`from` must be at least 1 and no more than `to`")
         if first > newest:
             raise ValueError(f"`from` is past the last event, which is {newest}")
+        if first < (oldest := self._journal.first_seq):
+            raise ValueError(f"archived: the table has only events from {oldest} on")
         seqs = range(first, min(last, newest) + 1)
         if len(seqs) > MAX_RESEND_EVENTS:
             raise ValueError(f"ask for at most {MAX_RESEND_EVENTS} events at a time")

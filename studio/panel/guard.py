@@ -21,6 +21,8 @@ _HEADERS = {
 }
 # What a screen needs in order to sign in. None of it tells anything about the table.
 _OPEN_TO_ALL = ("/", "/static", "/api/session")
+# These take a scraper's token too, and so do their own checking.
+_FOR_SCRAPERS = ("/health", "/metrics")
 
 
 @web.middleware
@@ -34,7 +36,7 @@ async def refuse_strangers(request: web.Request, handler: Handler) -> web.Stream
         raise web.HTTPForbidden(text="Foreign Origin: only the panel's own page may call it.")
     try:
         resource = request.match_info.route.resource
-        is_open = resource is not None and resource.canonical in _OPEN_TO_ALL
+        is_open = resource is not None and resource.canonical in _OPEN_TO_ALL + _FOR_SCRAPERS
         if context and tls and not is_open and not context.admitted(request):
             raise Refusal("needs-sign-in", 401)
         return await handler(request)

@@ -7,7 +7,7 @@ import logging
 import pkgutil
 import socket
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import msgspec
@@ -59,8 +59,14 @@ class Panel:
     """`picture` and `post` are called on the panel's thread."""
 
     def __init__(
-        self, listener: socket.socket, roster: Roster, picture: Callable[[], Picture], post: Post
+        self,
+        listener: socket.socket,
+        roster: Roster,
+        picture: Callable[[], Picture],
+        post: Post,
+        more_routes: Iterable[web.RouteDef] = (),
     ) -> None:
+        self._more_routes = more_routes
         tls = listener.tls if isinstance(listener, _TlsListener) else None
         self._listener, self._context = listener, Context(roster, picture, post, tls)
         host, port = listener.getsockname()[:2]
@@ -96,7 +102,7 @@ class Panel:
         app.router.add_get("/api/view", self._view)
         app.router.add_get("/api/stream", self._stream, allow_head=False)
         app.router.add_static("/static", STATIC)
-        app.add_routes(api.routes)
+        app.add_routes([*api.routes, *self._more_routes])
         for module in pkgutil.iter_modules([str(STATIC.parent)], f"{__package__}."):
             package = importlib.import_module(module.name) if module.ispkg else None
             if add_routes := getattr(package, "add_routes", None):

@@ -1,4 +1,4 @@
-"""A game server with players. It follows a table's events and answers with commands.
+"""The simulator's game server: no money, no I/O. `studio.sim.house` is the one with both.
 
 Times are milliseconds on any steady clock.
 """
@@ -16,11 +16,7 @@ SENDER = "simulated-server"
 HEARTBEAT = msgspec.json.encode({"type": "heartbeat", "sender": SENDER})
 
 _HEARTBEAT_MS = 2000
-_FASTEST_HEARTBEAT_MS = 50
 _REPEAT_MS = 2000
-_CHANCE_NOBODY_BETS = 0.04
-_CHANCE_SEAT_BETS = 0.4
-_CHANCE_OF_SILENCE = 0.02
 _ROUND_ENDS = ("round.opened", "round.result", "round.voided", "round.skipped")
 _QUESTIONS_WITHDRAWN = ("table.held", "server.lost", "table.started")
 
@@ -35,9 +31,8 @@ class _Owed:
 
 
 class GameServer:
-    def __init__(self, rng: Random, seats: int, speed: float = 1) -> None:
-        self._rng, self._seats, self._speed = rng, seats, speed
-        self._beat_ms = round(min(max(_HEARTBEAT_MS / speed, _FASTEST_HEARTBEAT_MS), _HEARTBEAT_MS))
+    def __init__(self, rng: Random, seats: int) -> None:
+        self._rng, self._seats = rng, seats
         self._beat_due = 0
         self._owed: dict[int | str, _Owed] = {}  # by the seq of the question, or "lock"
         self._hands: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
@@ -59,8 +54,8 @@ class GameServer:
             self._owed.pop("lock", None)
         elif kind == "card.dealt" and data.get("card"):
             self._hands[data["to"], data.get("hand") or 1].append(data["card"])
-        elif kind == "decision.asked" and self._rng.random() >= _CHANCE_OF_SILENCE:
-            self._owed[event["seq"]] = _Owed(self._after(now, 0.5, 3), event)
+        elif kind == "decision.asked" and self._rng.random() >= players.CHANCE_OF_SILENCE:
+            self._owed[event["seq"]] = _Owed(self._after(now, *players.THINKING_SECONDS), event)
         elif kind == "decision.made":
             self._owed.pop(data["asked"], None)
             seat = f"seat:{data['seat']}"
@@ -74,7 +69,7 @@ class GameServer:
         """What is due to go out."""
         payloads = []
         if now >= self._beat_due:
-            self._beat_due = now + self._beat_ms
+            self._beat_due = now + _HEARTBEAT_MS
             payloads.append(HEARTBEAT)
         for owed in self._owed.values():
             if now >= owed.due:
@@ -84,22 +79,15 @@ class GameServer:
         return payloads
 
     def _after(self, now: int, least_seconds: float, most_seconds: float) -> int:
-        return now + round(1000 * self._rng.uniform(least_seconds, most_seconds) / self._speed)
+        return now + round(1000 * self._rng.uniform(least_seconds, most_seconds))
 
     def _answer(self, event: Json) -> Json:
         data = event["data"]
         command = {"id": f"{event['round']}/{event['seq']}", "sender": SENDER}
         if event["type"] == "bets.closed":
-            seats = {"seats": self._seats_that_bet()} if self._seats else {}
+            seats = {"seats": players.seats_that_bet(self._rng, self._seats)} if self._seats else {}
             return command | {"type": "lock", "round": event["round"], **seats}
         cards = self._hands[f"seat:{data['seat']}", data["hand"]]
         action = players.choose(data["options"], cards, self._hands["dealer", 1])
         decision = {"type": "decision", "asked": event["seq"], "action": action}
         return command | decision | {"ref": f"player-{data['seat']}"}
-
-    def _seats_that_bet(self) -> list[int]:
-        if self._rng.random() < _CHANCE_NOBODY_BETS:
-            return []
-        seats = range(1, self._seats + 1)
-        taken = [seat for seat in seats if self._rng.random() < _CHANCE_SEAT_BETS]
-        return taken or [self._rng.choice(seats)]

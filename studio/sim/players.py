@@ -1,11 +1,25 @@
-"""How a sensible player answers a question."""
+"""How sensible players behave, in the simulator and the demo alike."""
 
 from collections.abc import Sequence
+from random import Random
 
 from studio.games.cards import pips
 
+CHANCE_OF_SILENCE = 0.02
+THINKING_SECONDS = (0.5, 3.0)
+
+_CHANCE_NOBODY_BETS = 0.04
+_CHANCE_SEAT_BETS = 0.4
 _RANKS_UPWARD = "23456789TJQKA"
 _WEAKEST_PLAYED = [_RANKS_UPWARD.index(rank) for rank in "Q64"]
+
+
+def seats_that_bet(rng: Random, count: int) -> list[int]:
+    if rng.random() < _CHANCE_NOBODY_BETS:
+        return []
+    seats = range(1, count + 1)
+    taken = [seat for seat in seats if rng.random() < _CHANCE_SEAT_BETS]
+    return taken or [rng.choice(seats)]
 
 
 def choose(options: Sequence[str], cards: list[str], dealers: list[str]) -> str:

@@ -14,7 +14,7 @@ from studio.table.witnesses import vouching
 
 def open_round(draft: Draft) -> None:
     table = draft.table
-    number = table.round.number + 1 if table.round else 1
+    number = (table.round.number if table.round else table.rounds_before) + 1
     seconds = table.rules.betting_seconds
     # The random part keeps ids apart even if a table starts again with an empty journal.
     round_id = f"{number}-{draft.random_hex()[:16]}"

@@ -10,6 +10,7 @@ from studio.table.draft import Draft, Refused
 from studio.table.entry import Entry
 from studio.table.felt_check import take_felt_report
 from studio.table.flow import advance
+from studio.table.restoring import restore
 from studio.table.state import State
 
 SOFTWARE_ERROR = "software-error"
@@ -85,6 +86,10 @@ def _take(draft: Draft, input_: inp.Input) -> None:
         case inp.Interrupted(reason):
             draft.emit(ev.TableInterrupted(reason))
             _check_felt(draft, reason)
+        case inp.Restore():
+            restore(draft, input_)
+        case inp.ClockStep(ms):
+            draft.emit(ev.ClockStepped(ms / 1000))
         case inp.Alarm(reason, active, device):
             draft.alarm(reason, active, device)
         case inp.Flood(source, count):

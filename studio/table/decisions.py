@@ -47,7 +47,7 @@ def ask(draft: Draft, step: Ask) -> None:
 def answer(draft: Draft, command: Decision) -> None:
     questions = draft.table.live.questions if draft.table.live else ()
     question = next((q for q in questions if q.asked == command.asked), None)
-    if not question:
+    if not question or command.round not in (None, draft.round.id):
         raise Refused("stale: that question is not open")
     if draft.moment.at > last_chance(draft.table, question):
         raise Refused("stale: the time for that question is up")

@@ -32,6 +32,7 @@ class Secret(Struct, frozen=True, omit_defaults=True):
     note: str | None = None  # typed by staff, so it may name a hidden card
     was_seen: bool = False  # a mend has covered a card that had been published
     private: Json | None = None
+    lost: bool = False  # the event was taken from a recording, which has no secrets
 
     def __repr__(self) -> str:
         return "Secret(…)"

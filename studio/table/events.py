@@ -1,6 +1,9 @@
 """The public form of everything that can happen at a table. docs/messages.md is the reference.
 
 Times are ISO 8601 in UTC. `held` names the `card.set_aside` that first recorded a card.
+
+Old journals must still open, and old subscribers still read: never remove or rename a type or a
+field, and give every new field a default. After any change, run `studio schemas docs/schemas`.
 """
 
 from typing import Any, Literal
@@ -117,6 +120,29 @@ class TableInterrupted(Event, frozen=True, tag="table.interrupted"):
     """The daemon was running, but could not do its job for a while."""
 
     reason: str
+
+
+class TableRestored(Event, frozen=True, tag="table.restored"):
+    """The table was restored from a backup that ended at `backup_seq` of `last_epoch`.
+
+    A recording gave the events from there to `last_seq`, whose payload has `last_hash`. With
+    `new_epoch`, later ones may be lost, and `in_doubt` is a round that they may have settled.
+    `unopenable` are commitments whose secrets are gone.
+    """
+
+    new_epoch: bool
+    last_epoch: int
+    backup_seq: int
+    last_seq: int
+    last_hash: str
+    unopenable: tuple[int, ...]
+    in_doubt: str | None
+
+
+class ClockStepped(Event, frozen=True, tag="clock.stepped"):
+    """The wall clock jumped by `seconds`, back if negative. No timer moved."""
+
+    seconds: float
 
 
 class ServerLost(Event, frozen=True, tag="server.lost"):

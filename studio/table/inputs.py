@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from studio.games.felt import Pocket
 from studio.games.game import Json
-from studio.table.events import Sight, WheelPhase
+from studio.table.events import Sight, TableRestored, WheelPhase
 from studio.table.people import Person
 from studio.table.state import Round
 
@@ -53,6 +53,18 @@ class Interrupted(Struct, frozen=True):
     """The daemon could not do its job for a while, so the felt may have moved on."""
 
     reason: str
+
+
+class Restore(Struct, frozen=True):
+    """`rules` are those in force. `void` is the round in doubt, if it is to be voided even so."""
+
+    report: TableRestored
+    rules: Json
+    void: Round | None = None
+
+
+class ClockStep(Struct, frozen=True):
+    ms: int
 
 
 class Alarm(Struct, frozen=True):
@@ -176,8 +188,11 @@ class Lock(Command, frozen=True, kw_only=True):
 
 
 class Decision(Command, frozen=True, kw_only=True):
+    """`round` keeps it from answering a question with the same `seq` in a later epoch."""
+
     asked: int
     action: str
+    round: str | None = None
 
 
 class BadCommand(Command, frozen=True, kw_only=True):
@@ -236,6 +251,8 @@ Input = (
     | Configure
     | Roster
     | Interrupted
+    | Restore
+    | ClockStep
     | Alarm
     | Flood
     | FromDevice

@@ -161,6 +161,7 @@ class Table(Struct, frozen=True, kw_only=True):
     dealer: Person | None = None
     next_dealer: Person | None = None
     round: Round | None = None  # the one in play, or else the latest
+    rounds_before: int = 0  # the last number used before this epoch
     history: tuple[Json, ...] = ()
     inspected_day: str | None = None
     batch: Batch | None = None

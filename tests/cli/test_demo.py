@@ -37,6 +37,13 @@ def test_it_plays_exactly_so_many_more_rounds_and_delivers_them(game, broker, tm
     assert_every_round_ended(events)
 
 
+def test_it_pays_its_players_on_a_broker_that_remembers_an_earlier_demo(broker, tmp_path):
+    with Peer(broker.port) as peer:
+        peer.publish("studio/v1/demo/state", {"epoch": 1, "seq": 9000, "round": None}, retain=True)
+    with Demo(tmp_path, "--broker", broker.url, "--game", "roulette", "--speed", 30) as demo:
+        demo.wait_for(" Paid ")
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_however_it_is_stopped_nothing_is_left_running(stop, tmp_path):
     with Demo(tmp_path, "--game", "roulette") as demo:
@@ -92,7 +99,7 @@ def test_it_waits_for_a_broker_that_is_down_and_outlasts_a_restart(broker, tmp_p
         demo.wait_for("Result: ")
         broker.stop()
         broker.start()
-        lines = demo.finish().out.splitlines()[4:]
+        lines = [line for line in demo.finish().out.splitlines() if line[0].isdigit()]
     assert [int(line.split()[1]) for line in lines] == list(range(1, len(lines) + 1))
     assert sum("Result: " in line for line in lines) == 4
 

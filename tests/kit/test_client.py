@@ -40,6 +40,11 @@ def test_plays_a_round_and_resumes_with_what_it_missed(tmp_path, broker):
         with connect(table, broker, after=stored) as client:
             box = until(client, got, lambda item: isinstance(item, Box))
             assert (box.seat, box.cards) == (2, ["9H", "TD", "JS"])
+            stored = client.position
+
+        # Once more, from past `box.sent`: the cards were in memory only.
+        with connect(table, broker, after=stored) as client:
+            assert until(client, got, lambda item: isinstance(item, Box)) == box
             client.decide(asked, "play", ref="account-9")
             result = until(client, got, of_type("round.result"))
 

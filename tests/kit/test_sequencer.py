@@ -65,3 +65,11 @@ def test_a_new_epoch_starts_again_and_the_old_one_is_dropped():
     feed(sequencer, PAYLOADS[:5])
     restored = json.dumps(json.loads(PAYLOADS[0]) | {"epoch": 2}).encode()
     assert feed(sequencer, [restored, PAYLOADS[5]]) == [restored]
+
+
+def test_a_newer_state_replaces_the_retained_one_of_a_table_that_is_gone():
+    sequencer = start()
+    sequencer.hear_of(1, 9000)
+    feed(sequencer, PAYLOADS[:5])
+    sequencer.hear_of(1, 4)
+    assert not sequencer.has_gap

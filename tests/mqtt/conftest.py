@@ -9,6 +9,10 @@ class ListJournal:
         self.delivered = 0
 
     @property
+    def first_seq(self):
+        return 1
+
+    @property
     def last_seq(self):
         return len(self.all)
 

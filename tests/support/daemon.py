@@ -82,6 +82,7 @@ class RunningTable:
         self.peer = _Server(broker.port, topic("#"))
         self.beating = rules.get("require_server", True)
         self.process = None
+        self.launcher = []  # a command that becomes the daemon, such as `env NAME=VALUE`
         self._log = directory / "daemon.log"
         self._seen = {}
         self._closing = threading.Event()
@@ -111,7 +112,7 @@ class RunningTable:
         before = len(self.log)
         with self._log.open("a") as log:
             command = [sys.executable, "-m", "studio", "run", str(self.config)]
-            self.process = child.spawn(command, stderr=log)
+            self.process = child.spawn([*self.launcher, *command], stderr=log)
 
         def ready():
             assert self.process.poll() is None, self.log

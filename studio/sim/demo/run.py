@@ -14,16 +14,15 @@ from drivers.virtual_port import VirtualPort
 from studio.games.game import Json
 from studio.journal.journal import open_journal
 from studio.journal.reader import read_journal
-from studio.mqtt.describe import describe
+from studio.kit import Position
 from studio.sim.broker import HOST, LocalBroker
 from studio.sim.demo import TABLE_ID, DemoFailed
 from studio.sim.demo.config import config_text
 from studio.sim.demo.daemon import Daemon
-from studio.sim.demo.feed import Feed
+from studio.sim.demo.house import House
 from studio.sim.demo.ledger import Ledger
 from studio.sim.demo.people import PINS, enrol
 from studio.sim.demo.shift import Shift
-from studio.sim.game_server import GameServer
 from studio.sim.staff import staff_for
 from studio.software import software_digest
 from studio.staff import Roster
@@ -48,26 +47,20 @@ def run_demo(
     game, rng = load_game(game_name, "{}"), SystemRandom()
     staff = staff_for(game, rng, scans_new_cards=False)
 
-    def show(event: Json) -> None:
-        say(f"{event['time'][11:19]} {event['seq']:>5}  {describe(event)}")
-
     with contextlib.ExitStack() as running:
         scratch = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="studio-demo-")))
         data_dir = data_dir or scratch / "data"
         # This comes first: it refuses another table's directory before our PINs get into it.
         with open_journal(data_dir, TABLE_ID, game_name, software_digest()) as journal:
             state = journal.recover()
-            open_round = journal.round_records(state.table.live.id) if state.table.live else []
+            key, start = journal.public_key, Position(journal.epoch, state.table.seq)
             enrol(Roster(data_dir))
 
         own_broker = None
         if not broker:
             own_broker = running.enter_context(LocalBroker())
             broker = own_broker.url
-        feed = Feed(broker, GameServer(rng, game.seats, speed), state.table.seq, show)
-        feed.recall(open_round)
-        feed.connection.start()
-        running.callback(feed.connection.stop)
+        house = House(running, broker, data_dir, key, start, speed, say)
         port = running.enter_context(VirtualPort(scratch / staff.table.device))
 
         def start_daemon(panel_port: int) -> Daemon:
@@ -97,11 +90,11 @@ def run_demo(
 
             listener = running.enter_context(_listen())
             welcome(f"Training: http://{HOST}:{listener.getsockname()[1]}/training")
-            turn = partial(_serve_players, daemon, feed)
+            turn = partial(_serve_players, daemon, house)
             train(listener, daemon.url, staff.table, port, ledger, own_broker, speed, turn)
         else:
             welcome(f"Panel: {daemon.url}")
-            _keep_turning(Shift(staff, daemon, port, ledger, speed, rounds), daemon, feed, speed)
+            _keep_turning(Shift(staff, daemon, port, ledger, speed, rounds), daemon, house, speed)
 
 
 def _listen() -> socket.socket:
@@ -118,27 +111,25 @@ def _on_a_free_port(start_daemon: Callable[[int], Daemon]) -> Daemon:
     return start_daemon(0)
 
 
-def _look(daemon: Daemon, feed: Feed) -> Json:
+def _look(daemon: Daemon) -> Json:
     sys.stderr.write(daemon.news())
-    view = daemon.view()
-    feed.newest = view["seq"] - view["unsent"]
-    return view
+    return daemon.view()
 
 
-def _serve_players(daemon: Daemon, feed: Feed) -> None:
-    _look(daemon, feed)
-    feed.serve(_GLANCE_SECONDS)
+def _serve_players(daemon: Daemon, house: House) -> None:
+    _look(daemon)
+    house.serve(_GLANCE_SECONDS)
 
 
-def _keep_turning(shift: Shift, daemon: Daemon, feed: Feed, speed: float) -> None:
+def _keep_turning(shift: Shift, daemon: Daemon, house: House, speed: float) -> None:
     glance = min(max(_GLANCE_SECONDS / speed, _QUICKEST_GLANCE_SECONDS), _GLANCE_SECONDS)
     while True:
-        view = _look(daemon, feed)
+        view = _look(daemon)
         shift.work(view)
         if shift.over and not view["unsent"]:
             break
         busy = shift.busy_until - time.monotonic()
-        feed.serve(min(busy, glance) if busy > 0 else glance)
+        house.serve(min(busy, glance) if busy > 0 else glance)
     deadline = time.monotonic() + _LAST_LINES_SECONDS
-    while feed.seq < feed.newest and time.monotonic() < deadline:
-        feed.serve(glance)
+    while house.seq < view["seq"] and time.monotonic() < deadline:
+        house.serve(glance)

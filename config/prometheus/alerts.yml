@@ -1,0 +1,77 @@
+# Example alerts. docs/technician.md says what to do about each alarm.
+groups:
+  - name: studio
+    rules:
+      - alert: StudioTableDown
+        expr: up{job=~"studio.*"} == 0
+        for: 30s
+        labels: {severity: page}
+        annotations: {summary: "{{ $labels.instance }} does not answer"}
+
+      - alert: StudioLoopStalled
+        expr: studio_loop_idle_seconds > 5
+        labels: {severity: page}
+        annotations: {summary: "{{ $labels.table }} has stopped reading its devices"}
+
+      - alert: StudioJournalNotWritable
+        expr: studio_journal_writable == 0
+        labels: {severity: page}
+        annotations: {summary: "{{ $labels.table }} holds: its disk is full or broken"}
+
+      - alert: StudioDiskFilling
+        expr: predict_linear(studio_disk_free_bytes[6h], 7 * 86400) < 0
+        for: 1h
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.table }} will fill its disk within a week"}
+
+      - alert: StudioNoBroker
+        expr: studio_broker_connected == 0
+        for: 30s
+        labels: {severity: page}
+        annotations: {summary: "{{ $labels.table }} reaches no broker"}
+
+      - alert: StudioEventsPilingUp
+        expr: studio_unsent_events > 50
+        for: 1m
+        labels: {severity: page}
+        annotations: {summary: "{{ $labels.table }} has {{ $value }} events that no broker has taken"}
+
+      - alert: StudioNoGameServer
+        expr: studio_server_missing == 1 and studio_open == 1
+        for: 30s
+        labels: {severity: page}
+        annotations: {summary: "{{ $labels.table }} hears no game server"}
+
+      - alert: StudioDeviceDown
+        expr: studio_device_online == 0 and on (table) studio_open == 1
+        for: 30s
+        labels: {severity: page}
+        annotations: {summary: "{{ $labels.table }} cannot read {{ $labels.device }}"}
+
+      - alert: StudioLongHold
+        expr: studio_hold == 1
+        for: 3m
+        labels: {severity: page}
+        annotations: {summary: "{{ $labels.table }} is still held for {{ $labels.reason }}"}
+
+      - alert: StudioAlarm
+        expr: studio_alarm == 1
+        for: 1m
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.table }} has the alarm {{ $labels.reason }}"}
+
+      - alert: StudioManyVoids
+        expr: increase(studio_events_total{type="round.voided"}[1h]) > 3
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.table }} keeps voiding rounds"}
+
+      - alert: StudioClockStepped
+        expr: increase(studio_events_total{type="clock.stepped"}[15m]) > 0
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.table }} had its clock stepped"}
+
+      - alert: StudioSlowReadings
+        expr: histogram_quantile(0.99, rate(studio_reading_seconds_bucket[10m])) > 0.1
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.table }} is slow to record what it reads"}

@@ -1,0 +1,43 @@
+"""`studio archive`: move old events and pictures off a table's disk."""
+
+from pathlib import Path
+
+import click
+
+from studio.cli import BadInput
+from studio.cli._upkeep import failures
+from studio.evidence.dates import parse_moment
+from studio.upkeep.archive import archive
+
+
+@click.command("archive")
+@click.argument("data_dir", type=click.Path(path_type=Path))
+@click.option("--before", metavar="WHEN", required=True, help="2026-12-25, or a time; UTC.")
+@click.option(
+    "--to",
+    "folder",
+    metavar="DIR",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Gets one new directory for each run.",
+)
+def command(data_dir: Path, before: str, folder: Path) -> None:
+    """Move a stopped table's old events and pictures to another disk.
+
+    `studio verify`, `round`, `report` and `export` take the new directory as a data directory.
+    """
+    try:
+        wall = parse_moment(before)
+    except ValueError as error:
+        raise BadInput(f"--before: {error}") from None
+    with failures("Nothing is lost."):
+        done = archive(data_dir, wall, folder)
+    if done.part:
+        first, last = done.part.seqs
+        click.echo(f"Archived events {first} to {last} in {done.part.place}.")
+    else:
+        click.echo("No event was archived.")
+    if done.pictures:
+        click.echo(f"Pictures moved: {done.pictures:,}.")
+    if done.why_no_further:
+        click.echo(f"Some from before that time stay: {done.why_no_further}.")

@@ -1,0 +1,83 @@
+"""`studio restore`: a table from its backup, on a new machine."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from studio.cli._upkeep import failures
+from studio.cli.verify import read_hash, read_public_key
+from studio.mqtt.describe import harmless
+from studio.table.restoring import FINAL_REVISION
+from studio.upkeep.bundle import CONFIG
+from studio.upkeep.restore import Orders, Restored, restore
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _summary(done: Restored, directory: Path, void_in_doubt: bool) -> Iterator[str]:
+    report = done.report
+    yield f"Restored {done.table_id} from its backup of {done.made}, to event {report.backup_seq}."
+    if report.last_seq > report.backup_seq:
+        yield f"Events {report.backup_seq + 1} to {report.last_seq} came from the recording."
+    if not done.doubt:
+        yield f"Epoch {done.epoch} goes on: event {report.last_seq} is confirmed as its last."
+    else:
+        yield f"Events after {report.last_seq} may be lost: {done.doubt}."
+        yield f"Epoch {done.epoch} begins, with the table closed."
+    if done.open_round and not done.doubt:
+        yield f"Round {done.open_round} was open, and is void."
+    elif done.open_round and void_in_doubt:
+        yield f"Round {done.open_round} is void, even if it was paid (revision {FINAL_REVISION})."
+    elif done.open_round:
+        yield f"Round {done.open_round} is not voided: the lost events may have settled it."
+    if report.unopenable:
+        yield f"Commitments that can never be opened: {len(report.unopenable)}."
+    if done.deals_cards:
+        yield "The table needs new cards and a new shoe."
+    yield f"Make sure that the old table cannot start again, then: studio run {directory / CONFIG}"
+
+
+@click.command("restore")
+@click.argument("backup", type=_FILE)
+@click.argument("directory", type=click.Path(path_type=Path))
+@click.option(
+    "--recording",
+    "recordings",
+    multiple=True,
+    type=_FILE,
+    help="A subscriber's events, as `studio verify` takes them. May be repeated.",
+)
+@click.option("--ask-broker", is_flag=True, help="Ask the config's broker where the events ended.")
+@click.option(
+    "--ends-with", metavar="HASH", help="Vouch that this is the SHA-256 of the last one published."
+)
+@click.option(
+    "--void-in-doubt", is_flag=True, help="Void the open round even if it may have been paid."
+)
+@click.option("--public-key", metavar="HEX|FILE", help="Refuse a backup with any other key.")
+def command(
+    backup: Path,
+    directory: Path,
+    recordings: tuple[Path, ...],
+    ask_broker: bool,
+    ends_with: str | None,
+    void_in_doubt: bool,
+    public_key: str | None,
+) -> None:
+    """Make a table that is ready to run, in a new DIRECTORY, from a backup.
+
+    It goes on in its epoch only if no published event is missing, which --ask-broker or
+    --ends-with must confirm. Otherwise it starts a new epoch. Nothing is published.
+    """
+    orders = Orders(
+        recordings=recordings,
+        public_key=None if public_key is None else read_public_key(public_key),
+        ask_broker=ask_broker,
+        ends_with=None if ends_with is None else read_hash(ends_with, "--ends-with"),
+        void_in_doubt=void_in_doubt,
+    )
+    with failures("Nothing was restored."):
+        done = restore(backup, directory, orders)
+    for line in _summary(done, directory, void_in_doubt):
+        click.echo(harmless(line))

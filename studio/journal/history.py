@@ -1,0 +1,57 @@
+"""What a journal knows of the events that came before its first. Each is JSON in `meta`."""
+
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from studio.games.game import Json
+from studio.table.state import State
+
+# Unlike a snapshot, a base cannot be rebuilt. A change to `State` that a stored one would not
+# survive needs a new version, and a conversion in `Base.table_state`.
+BASE_VERSION = 1
+
+
+class Base(Struct, frozen=True, kw_only=True):
+    """The table as it stood after event `seq`, whose payload has this `hash`.
+
+    `landmarks` has the `data` of the last event of each type that stories and reports look back to.
+    """
+
+    version: int
+    seq: int
+    hash: str
+    state: msgspec.Raw
+    landmarks: dict[str, Json] = {}
+
+    def table_state(self) -> State:
+        return msgspec.json.decode(self.state, type=State)
+
+
+def base_of(state: State, last_hash: str, landmarks: dict[str, Json]) -> Base:
+    encoded = msgspec.Raw(msgspec.json.encode(state))
+    seq = state.table.seq
+    return Base(version=BASE_VERSION, seq=seq, hash=last_hash, state=encoded, landmarks=landmarks)
+
+
+class Part(Struct, frozen=True, kw_only=True):
+    """Earlier events, in a directory of their own. A relative `place` starts at the data directory.
+
+    Each pair is a first and a last. `hash` is that of the last payload.
+    """
+
+    kind: Literal["archive", "epoch"]
+    place: str
+    epoch: int
+    seqs: tuple[int, int]
+    hash: str
+    walls: tuple[int, int]
+    rounds: tuple[int, int] | None
+
+
+class Closed(Struct, frozen=True):
+    """Marks a journal that is such a part, and so takes no more events."""
+
+    kind: Literal["archive", "epoch"]
+    pictures: int = 0

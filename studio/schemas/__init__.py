@@ -1,0 +1,29 @@
+"""The JSON Schemas and the AsyncAPI document of a table's topics, made from the code."""
+
+import json
+
+from studio.games.game import Json
+from studio.schemas.asyncapi import asyncapi
+from studio.schemas.messages import message_schemas
+
+
+def documents() -> dict[str, str]:
+    """The text of each file, by its name."""
+    made = message_schemas() | {"asyncapi": asyncapi()}
+    return {f"{name}.json": _compact(document) for name, document in made.items()}
+
+
+def _compact(document: Json) -> str:
+    """One line to a definition, so that a diff names what changed."""
+
+    def line(value: object) -> str:
+        return json.dumps(value, separators=(",", ":"))
+
+    def block(value: object) -> str:
+        if isinstance(value, dict):
+            return "{\n" + ",\n".join(f"  {line(k)}:{line(v)}" for k, v in value.items()) + "\n }"
+        if isinstance(value, list) and isinstance(value[0], dict):
+            return "[\n" + ",\n".join(f"  {line(item)}" for item in value) + "\n ]"
+        return line(value)
+
+    return "{\n" + ",\n".join(f" {line(k)}:{block(v)}" for k, v in document.items()) + "\n}\n"

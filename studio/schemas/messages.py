@@ -1,0 +1,74 @@
+"""One self-contained JSON Schema for each kind of message."""
+
+from typing import Any, get_args, get_type_hints
+
+from studio.games import all_games
+from studio.games.game import Json
+from studio.kit import Box, Event, Reply
+from studio.mqtt import commands
+from studio.schemas.definitions import define, drop_field, name_of, when
+from studio.schemas.pictures import Hand, State, Status
+from studio.table.events import EVENT_TYPES, Settlement
+
+
+def message_schemas() -> dict[str, Json]:
+    schemas = {
+        "event": _event(),
+        "command": _command(),
+        "reply": _rooted(Reply)[0],
+        "private": _rooted(Box)[0],
+        "state": _state(),
+        "status": _rooted(Status)[0],
+    }
+    return {
+        name: {"$schema": "http://json-schema.org/draft-07/schema#", "title": name} | schema
+        for name, schema in schemas.items()
+    }
+
+
+def _rooted(root: type, *others: Any) -> tuple[Json, dict[Any, Json]]:
+    references, definitions = define([root, *others])
+    schema = definitions.pop(name_of(references[root]))
+    return schema | ({"definitions": definitions} if definitions else {}), references
+
+
+def _event() -> Json:
+    results = [get_type_hints(game.result)["return"] for game in all_games().values()]
+    schema, references = _rooted(Event, Hand, *EVENT_TYPES.values(), *results)
+    drop_field(schema, "payload")
+    for counter in ("epoch", "seq"):
+        schema["properties"][counter]["minimum"] = 1
+    data = {name: schema["definitions"][name_of(references[k])] for name, k in EVENT_TYPES.items()}
+    for name, kind in EVENT_TYPES.items():
+        drop_field(data[name], "type")
+        if issubclass(kind, Settlement):
+            drop_field(data[name], "result")
+            data[name]["anyOf"] = [references[result] for result in results]
+    data["felt.changed"]["properties"]["hands"]["items"] = references[Hand]
+    data["card.dealt"]["oneOf"] = [{"required": ["card"]}, {"required": ["commit"]}]
+    del data["chain.signed"]["properties"]["signature"]["default"]
+    data["chain.signed"] |= {
+        "description": "The table's Ed25519 signature of this event's own `prev`.",
+        "required": ["signature"],
+    }
+    by_type = [when("type", name, {"data": references[k]}) for name, k in EVENT_TYPES.items()]
+    return schema | {"allOf": by_type}
+
+
+def _command() -> Json:
+    references, definitions = define(get_args(commands._DECODER.type))
+    by_type = {
+        kind.__struct_config__.tag: definitions[name_of(reference)]
+        for kind, reference in references.items()
+    }
+    by_type["resend"]["anyOf"] = [
+        {"required": ["from", "to"]},
+        {"required": ["private", "round"], "properties": {"private": {"const": True}}},
+    ]
+    return {"oneOf": list(by_type.values())}
+
+
+def _state() -> Json:
+    rules = {name: game.rules_type for name, game in all_games().items()}
+    schema, references = _rooted(State, *rules.values())
+    return schema | {"allOf": [when("game", g, {"rules": references[r]}) for g, r in rules.items()]}

@@ -1,0 +1,62 @@
+"""A table comes back from a backup. Nobody knows what became of its felt or its cards."""
+
+from studio.table import betting, holds, shoe
+from studio.table import events as ev
+from studio.table.draft import Draft
+from studio.table.inputs import Restore
+from studio.table.state import State, Table, Vault
+
+RESTORED = "restored"
+VOID_IN_DOUBT = "restored-in-doubt"
+# Above any revision that the lost events can have given the round.
+FINAL_REVISION = 1_000_000
+
+
+def carried_over(old: State) -> State:
+    """What a new epoch starts from. It names no `seq`, as those start again.
+
+    The table is closed, since its mode and its dealer may have changed in the lost events.
+    """
+    was = old.table
+    table = Table(
+        game_name=was.game_name,
+        rules_json=was.rules_json,
+        configured_rules=was.configured_rules,
+        at=was.at,
+        test=was.test,
+        manual=was.manual,
+        alarms=was.alarms,
+        shoes=was.shoes,
+        rounds_before=was.round.number if was.round else was.rounds_before,
+    )
+    return State(table, Vault(bias=old.vault.bias))
+
+
+def restore(draft: Draft, order: Restore) -> None:
+    draft.emit_in(None, False, order.report)
+    if order.report.new_epoch:
+        _begin_epoch(draft, order)
+    else:
+        _clear_table(draft)
+    draft.emit(ev.ChainSigned())
+
+
+def _begin_epoch(draft: Draft, order: Restore) -> None:
+    if doubted := order.void:
+        draft.emit_in(doubted.id, doubted.test, ev.RoundVoided(FINAL_REVISION, VOID_IN_DOUBT))
+        draft.emit_in(doubted.id, doubted.test, ev.ChainSigned())
+    draft.emit(ev.RulesChanged(order.rules))
+    draft.emit(ev.ModeChanged(draft.table.test, draft.table.manual))
+
+
+def _clear_table(draft: Draft) -> None:
+    if draft.table.live:
+        betting.void(draft, draft.round, RESTORED)
+    for card in draft.table.waiting:
+        draft.emit(ev.CardDropped(card.id))
+    if draft.table.shoe:
+        shoe.end_shoe(draft, RESTORED, count=False)
+        shoe.close_shoe(draft)
+    shoe.retire_batch(draft, RESTORED)
+    for hold in draft.table.holds:
+        holds.release(draft, hold)

@@ -1,0 +1,1 @@
+"""Backup, restore and archiving. docs/backup.md is the manual."""
