@@ -1,0 +1,1 @@
+"""Trials and benchmarks of the real daemon, on ptys and Mosquitto. See docs/performance.md."""

@@ -1,0 +1,101 @@
+"""A dealer with a real shoe, who follows the panel and remembers where each card went."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from random import Random
+
+from drivers.barcode_line import VirtualScanner
+from drivers.card_map import DECK
+from tools.live.process import PATIENCE_SECONDS, TrialFailed
+from tools.live.table import Json, LiveTable
+
+_CARDS_BEHIND_CUT = 52
+_BLIND_SECONDS = 0.3
+
+
+class Dealer:
+    """`pause` is the quiet before and after each scan, in seconds."""
+
+    def __init__(self, table: LiveTable, rng: Random, pause: float = 0) -> None:
+        self.table, self._rng, self._pause = table, rng, pause
+        self.laid: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)  # by round
+        self.scans: list[tuple[int, float]] = []  # of dealt cards: the `seq` before, and when
+        self.rescans = 0
+        self._shoe_number: int | None = None
+        self._shoe: list[str] = []
+        self._drawn = 0
+        self._scanned_at: float | None = None
+        self._blind_until = 0.0
+        self._moved = 0, time.monotonic()
+
+    @contextmanager
+    def outage(self) -> Iterator[None]:
+        """Only a scan made before the end of one may go unread, and is made again."""
+        self._blind_until = float("inf")
+        yield
+        self._blind_until = time.monotonic()
+
+    def deal_a_card(self) -> None:
+        count = len(self.scans)
+        while len(self.scans) == count:
+            self.move()
+
+    def move(self) -> None:
+        looked_at = time.monotonic()
+        view = self.table.view()
+        if view and view["seq"] != self._moved[0]:
+            self._moved = view["seq"], looked_at
+        elif looked_at > self._moved[1] + PATIENCE_SECONDS:
+            raise TrialFailed(f"the table is stuck at {view}")
+        if not view or not self._act(view, looked_at):
+            time.sleep(max(self._pause, 0.005))
+
+    def _act(self, view: Json, looked_at: float) -> bool:
+        if hold := view["hold"]:
+            if hold["reason"] not in ("check-felt", "no-lock"):
+                raise TrialFailed(f"an honest table was held: {hold}")
+            self.table.tap("resume", hold=hold["id"])
+            return True
+        key, shoe = view["prompt"]["key"], view["shoe"]
+        if shoe and shoe["number"] != self._shoe_number:
+            self._shoe_number, self._drawn, self._shoe = shoe["number"], 0, list(DECK) * 8
+            self._rng.shuffle(self._shoe)
+        offered = [way["action"] for way in view["actions"]]
+        if key == "deal" and "cut-card" in offered and shoe["cards_left"] <= _CARDS_BEHIND_CUT:
+            self.table.tap("cut-card")
+        elif key in ("deal", "burn", "count"):
+            return self._scan(view, looked_at)
+        elif key == "new-cards":
+            self.table.tap(key, batch=f"batch-{view['seq']}", colour="red")
+        elif tap := {"inspect": key, "shuffle": key, "check": "spread"}.get(key, view["tap"]):
+            self.table.tap(tap)
+        else:
+            return False
+        return True
+
+    def _scan(self, view: Json, looked_at: float) -> bool:
+        shoe, prompt = view["shoe"], view["prompt"]
+        recorded = shoe["cards"] - shoe["cards_left"] + prompt.get("counted", 0)
+        if recorded == self._drawn == len(self._shoe):
+            self.table.tap("finish-count")
+            return True
+        if recorded == self._drawn:
+            self._drawn += 1
+            if prompt["key"] == "deal":
+                self.laid[view["round"]["id"]].append((prompt["to"], self._shoe[recorded]))
+        elif recorded != self._drawn - 1:
+            raise TrialFailed(f"{self._drawn} cards were drawn, and {recorded} are recorded")
+        elif self._scanned_at and self._scanned_at < self._blind_until < looked_at - _BLIND_SECONDS:
+            self.rescans += 1
+        else:
+            return False
+        frame = VirtualScanner().scan(self._shoe[recorded])
+        time.sleep(self._pause)
+        self._scanned_at = time.monotonic()
+        self.table.port.write(frame)
+        if prompt["key"] == "deal":
+            self.scans.append((view["seq"], self._scanned_at))
+        time.sleep(max(self._pause, 0.002))
+        return True

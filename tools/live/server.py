@@ -1,0 +1,114 @@
+"""A game server for any number of tables, which keeps all it hears. It uses no product code."""
+
+import json
+import socket
+import threading
+import time
+import uuid
+from collections import defaultdict
+from typing import Any, Self
+
+import paho.mqtt.client as mqtt
+
+from tools.live.process import wait_for
+from tools.live.table import Json
+
+_CHOICES = ("split", "hit", "stand", "double", "stand")
+
+
+class Heard:
+    """One table's events, by `seq`."""
+
+    def __init__(self) -> None:
+        self.payloads: dict[int, bytes] = {}
+        self.arrived: dict[int, float] = {}
+        self.repeated = 0
+        self.changed: list[int] = []
+        self.resent = 0
+        self.state: Json | None = None
+
+    def add(self, payload: bytes, at: float) -> None:
+        seq = json.loads(payload)["seq"]
+        if seq not in self.payloads:
+            self.payloads[seq], self.arrived[seq] = payload, at
+        elif self.payloads[seq] == payload:
+            self.repeated += 1
+        else:
+            self.changed.append(seq)
+
+
+class Server:
+    """A context manager. It plays from `state`, and says each command again until it has acted."""
+
+    def __init__(self, port: int, seats: tuple[int, ...] = (1, 4, 6)) -> None:
+        self.tables: defaultdict[str, Heard] = defaultdict(Heard)
+        self._seats = seats
+        self._subscribed, self._closing = threading.Event(), threading.Event()
+        client = self._client = mqtt.Client(mqtt.CallbackAPIVersion.VERSION2, protocol=mqtt.MQTTv5)
+        client.on_socket_open = lambda _c, _u, sock: sock.setsockopt(6, socket.TCP_NODELAY, 1)
+        leaves = "events", "state", "resent/trial"
+        client.on_connect = lambda *_: client.subscribe([(f"studio/v1/+/{s}", 1) for s in leaves])
+        client.on_subscribe = lambda *_: self._subscribed.set()
+        client.on_message = self._hear
+        client.reconnect_delay_set(1, 1)
+        client.connect("127.0.0.1", port)
+
+    def __enter__(self) -> Self:
+        self._client.loop_start()
+        threading.Thread(target=self._beat, daemon=True).start()
+        wait_for(self._subscribed.is_set, "the broker")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.set()
+        self._client.disconnect()
+        self._client.loop_stop()
+
+    def fill_gaps(self, table: str, last: int) -> None:
+        """Asks again for whatever went by while this subscriber was cut off."""
+        heard = self.tables[table]
+
+        def ask_for_first_gap() -> bool:
+            missing = [seq for seq in range(1, last + 1) if seq not in heard.payloads]
+            if missing:
+                ends = (seq for seq in missing if seq + 1 in heard.payloads or seq == last)
+                self._send(table, "resend", uuid.uuid4().hex, **{"from": missing[0]}, to=next(ends))
+            return not missing
+
+        wait_for(ask_for_first_gap, "resent events", glance=0.5)
+
+    def _hear(self, _client: object, _data: object, message: mqtt.MQTTMessage) -> None:
+        at = time.monotonic()
+        _, _, table, leaf = message.topic.split("/", 3)
+        heard = self.tables[table]
+        if leaf == "state":
+            heard.state = json.loads(message.payload)
+            self._play(table)
+        else:
+            count = len(heard.payloads)
+            heard.add(message.payload, at)
+            heard.resent += leaf != "events" and len(heard.payloads) > count
+
+    def _play(self, table: str) -> None:
+        state = self.tables[table].state
+        if not state or not (round_ := state["round"]):
+            return
+        if round_["phase"] == "closed":
+            self._send(table, "lock", round_["id"], round=round_["id"], seats=self._seats)
+        for question in round_["questions"]:
+            asked, choices = question["asked"], [c for c in _CHOICES if c in question["options"]]
+            action = choices[asked % len(choices)]
+            self._send(table, "decision", str(asked), asked=asked, action=action)
+
+    def _beat(self) -> None:
+        while not self._closing.is_set():
+            tables = [name for name, heard in list(self.tables.items()) if heard.state]
+            for table in tables or [""]:
+                self._closing.wait(1 / max(len(tables), 1))
+                if table:
+                    self._client.publish(f"studio/v1/{table}/commands", b'{"type":"heartbeat"}')
+                    self._play(table)
+
+    def _send(self, table: str, type_: str, id_: str, **fields: Any) -> None:
+        command = {"id": id_, "sender": "trial", "type": type_, **fields}
+        self._client.publish(f"studio/v1/{table}/commands", json.dumps(command))
