@@ -37,3 +37,21 @@ def test_a_correction_shows_its_result_and_a_bad_one_its_refusal():
         "error": "acted-on-wrong-card"
     }
     assert result["seats"][0]["hands"][0]["outcome"] == "win"
+
+
+def test_a_mend_is_previewed_alike_whatever_the_hole_card():
+    """Moved into a hand that has hit, an ace would make 21 and the hit impossible."""
+    rules = BLACKJACK.replace("shoe", "set acted_on_wrong_card stand\nshoe")
+    script = rules + "card TH 7S 6D {}\nhit\ncard 2D\ndealer felt-differs"
+    ace, five = (previewed(script.format(hole), "mend", Edit("remove", 2)) for hole in ("AD", "5H"))
+    assert ace == five
+    assert cards(ace) == [["TH", None], ["6D", None]]
+
+
+def test_keying_in_a_card_does_not_tell_whether_it_lies_face_down_already():
+    state = play("game three-card-poker\nshoe\nround 1\ncard AS KD").engine.state
+    dealt, undealt = (
+        preview(state, Action("key-in", SUPERVISOR, Details(card=card))) for card in ("KD", "QD")
+    )
+    assert dealt == undealt
+    assert sum(map(len, cards(dealt))) == 3

@@ -10,10 +10,16 @@ from studio.table.inputs import Action, Moment
 from studio.table.state import State
 from studio.table.view import described_hands
 
+# These rulings take any card, and previews are not journaled, so trying card after card would find
+# a hidden one. They are tried on a stand-in: a two ends no hand, and None is no card's copy.
+_STAND_INS = {"mend": "2C", "key-in": None}
+
 
 def preview(state: State, action: Action) -> Json:
     """A card that is hidden now is hidden here too, even if the ruling would turn it up."""
     table = state.table
+    if action.name in _STAND_INS:
+        state = _with_every_hidden_card(state, _STAND_INS[action.name])
     trial = Draft(state, Moment(table.at, table.wall, b""))
     try:
         if action.name not in rulings.HANDLERS.keys() & {way.action for way in offered(table)}:
@@ -37,3 +43,11 @@ def preview(state: State, action: Action) -> Json:
         "result": after.result,
         "covers_seen_card": any(entry.secret and entry.secret.was_seen for entry in trial.entries),
     }
+
+
+def _with_every_hidden_card(state: State, face: str | None) -> State:
+    secrets = {
+        seq: replace(secret, card=face) if secret.card else secret
+        for seq, secret in state.vault.secrets.items()
+    }
+    return replace(state, vault=replace(state.vault, secrets=secrets))
