@@ -16,7 +16,7 @@ from drivers.protocol import Output
 from drivers.readings import Card, Garbled, Reading
 from drivers.registry import protocol_type
 from drivers.serial_link import SerialLink
-from drivers.urls.protocol_replay import is_replay
+from drivers.usb_address import is_usb_address
 
 __all__ = [
     "Arrival",
@@ -69,7 +69,7 @@ def open_device(name: str, settings: DeviceSettings, post: Post) -> BaseDevice:
 def make_link(settings: DeviceSettings) -> Link:
     """The link that the protocol needs, still closed."""
     protocol = protocol_type(settings.protocol)
-    if protocol.link == "usb" and not is_replay(settings.port):
+    if protocol.link == "usb" and is_usb_address(settings.port):
         from drivers.usb_link import UsbLink  # Only a table that needs libusb loads it.
 
         return UsbLink(settings.port, protocol.usb_keyboard, protocol.whole_report)

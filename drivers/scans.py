@@ -12,6 +12,7 @@ from drivers.config import DeviceSettings, check_place
 from drivers.lines import MAX_LINE, checked
 from drivers.readings import Card, Garbled, Reading, UnknownCode
 from drivers.urls.protocol_replay import is_replay
+from drivers.urls.protocol_virtual import is_virtual
 from drivers.usb_address import UsbAddress
 
 SHORTEST_BADGE = 10
@@ -69,7 +70,7 @@ class ScannerSettings(DeviceSettings, frozen=True, kw_only=True):
 class UsbScannerSettings(ScannerSettings, frozen=True, kw_only=True):
     def check_port(self) -> None:
         # A bare word stands for no device at all, as when a recording is decoded.
-        if not self.port.isalpha() and not is_replay(self.port):
+        if not (self.port.isalpha() or is_replay(self.port) or is_virtual(self.port)):
             UsbAddress.parse(self.port)
 
 

@@ -14,6 +14,7 @@ from drivers.card_map import DECK
 from drivers.card_sheet import MAX_SHEET_BYTES, parse_card_sheet
 from drivers.config import DeviceSettings
 from drivers.registry import protocol_names, protocol_type
+from drivers.urls import protocol_virtual as virtual
 from drivers.urls.protocol_replay import Replay, is_replay
 from drivers.vision.camera.settings import CameraSettings
 from studio.config_sources import check_sources
@@ -200,6 +201,8 @@ def _located(port: str, directory: Path) -> str:
     if is_replay(port):
         replay = Replay.parse(port)
         return str(replay._replace(path=directory / replay.path))
+    if virtual.is_virtual(port):
+        return f"{virtual.SCHEME}{directory / port[len(virtual.SCHEME) :]}"
     return port if "://" in port else str(directory / port)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from drivers.registry import byte_protocol_names, protocol_type
 from studio.cli import BadInput
 from studio.games import all_games
 from studio.journal.errors import JournalError
@@ -17,6 +18,7 @@ from studio.sim.broker import BrokerError
 from studio.sim.demo import DemoFailed
 from studio.sim.demo.run import run_demo
 from studio.staff import RosterError
+from studio.table.state import load_game
 
 DEFAULT_GAME = "blackjack"
 
@@ -46,6 +48,7 @@ DEFAULT_GAME = "blackjack"
     help="Keep the journal here, and resume it if there is one.",
 )
 @click.option("--manual", is_flag=True, help="You are the dealer, with a training tray.")
+@click.option("--protocol", metavar="P", help="What the virtual scanner, shoe or wheel speaks.")
 def command(
     game: str | None,
     broker: str | None,
@@ -53,6 +56,7 @@ def command(
     speed: float,
     data_dir: Path | None,
     manual: bool,
+    protocol: str | None,
 ) -> None:
     """Run a whole table on simulated hardware.
 
@@ -68,17 +72,21 @@ def command(
             BrokerAddress.parse(broker)
     except ValueError as error:
         raise BadInput(f"--broker {error}") from None
+    game = game or _game_in(data_dir)
+    if protocol is not None:
+        _check_protocol(protocol, game, manual)
     logging.basicConfig(format="Simulated game server: %(message)s")
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     try:
         with contextlib.suppress(KeyboardInterrupt):
             run_demo(
-                game or _game_in(data_dir),
+                game,
                 broker=broker,
                 rounds=rounds,
                 speed=speed,
                 manual=manual,
+                protocol=protocol,
                 data_dir=data_dir,
                 say=click.echo,
             )
@@ -86,6 +94,19 @@ def command(
         raise BadInput(str(error)) from None
     except (BrokerError, DemoFailed) as error:
         raise click.ClickException(str(error)) from None
+
+
+def _check_protocol(protocol: str, game: str, manual: bool) -> None:
+    if manual:
+        raise BadInput("--protocol is for the simulated dealer; the training tray has its own")
+    reads = "wheel" if load_game(game, "{}").wheel else "cards"
+    suitable = [
+        name
+        for name in byte_protocol_names()
+        if protocol_type(name).reads == reads and (name != "angel-eye" or game == "baccarat")
+    ]
+    if protocol not in suitable:
+        raise BadInput(f"--protocol {protocol!r} does not suit {game}: use {', '.join(suitable)}")
 
 
 def _game_in(data_dir: Path | None) -> str:

@@ -4,9 +4,12 @@ from collections import Counter
 from random import Random
 from typing import NamedTuple
 
+from drivers.angel_eye_frames import VirtualAngelEye
 from drivers.barcode_line import VirtualScanner
 from drivers.cammegh_slingshot import VirtualSlingshot
 from drivers.readings import PocketName, WheelPhase
+from drivers.registry import protocol_type
+from studio.sim.coup_shoe import report_last
 
 _DECK = [rank + suit for suit in "SHDC" for rank in "A23456789TJQK"]
 
@@ -30,6 +33,9 @@ class CardTable:
         self.shoe = _DECK * decks
         self.felt: list[Lying] = []
         self.aside: list[str] = []
+
+    def use(self, protocol: str) -> None:
+        self.protocol, self._scanner = protocol, protocol_type(protocol).virtual_type()
 
     def gather(self) -> None:
         """Every card comes back, sorted by deck and suit."""
@@ -56,6 +62,12 @@ class CardTable:
     def scan(self, card: str) -> bytes:
         return self._scanner.scan(card)
 
+    def lay(self, lying: Lying) -> bytes:
+        self.felt.append(lying)
+        if isinstance(self._scanner, VirtualAngelEye):
+            return report_last(self._scanner, self.felt)
+        return self.scan(lying.card)
+
     def status(self) -> bytes:
         """A scanner says nothing unasked."""
         return b""
@@ -71,6 +83,10 @@ class WheelTable:
         self.sensor = VirtualSlingshot()
         self.sensor.move("ready")
         self.pocket: PocketName | None = None
+
+    def use(self, protocol: str) -> None:
+        self.protocol, self.sensor = protocol, protocol_type(protocol).virtual_type()
+        self.sensor.move("ready")
 
     def move(self, phase: WheelPhase) -> bytes:
         if phase == "settled":

@@ -136,7 +136,7 @@ class CardStaff(Staff):
             return Tap("shoe-empty")
         card = self._last_drawn = table.draw()
         if prompt["key"] == "deal":
-            table.felt.append(Lying(card, prompt["to"], prompt["hand"]))
+            return Signal(table.lay(Lying(card, prompt["to"], prompt["hand"])))
         return Signal(table.scan(card))
 
     def _preferred_ways(self, view: Json) -> tuple[str, ...]:

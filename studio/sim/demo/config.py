@@ -45,12 +45,13 @@ def config_text(
 ) -> str:
     """The device's port is the file with its name, beside the config."""
     patience = {"silence_seconds": _WHEEL_SILENCE_SECONDS} if game.wheel else {}
+    port = f"virtual://{table.device}"
     sections: dict[str, Json] = {
         "table": {"id": TABLE_ID, "game": game.name, "data_dir": str(data_dir.absolute())},
         "rules": _rules(game, speed, manual),
         "mqtt": {"brokers": [broker]},
         "panel": {"listen": f"127.0.0.1:{panel_port}"},
-        f"devices.{table.device}": {"protocol": table.protocol, "port": table.device, **patience},
+        f"devices.{table.device}": {"protocol": table.protocol, "port": port, **patience},
     }
     lines = []
     for name, values in sections.items():

@@ -41,11 +41,14 @@ def run_demo(
     rounds: int | None,
     speed: float,
     manual: bool,
+    protocol: str | None,
     data_dir: Path | None,
     say: Callable[[str], None],
 ) -> None:
     game, rng = load_game(game_name, "{}"), SystemRandom()
     staff = staff_for(game, rng, scans_new_cards=False)
+    if protocol:
+        staff.table.use(protocol)
 
     with contextlib.ExitStack() as running:
         scratch = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="studio-demo-")))

@@ -40,6 +40,7 @@ class Shift:
         """Makes the next move, if it is time for one. `view` is newer than the last move."""
         now, table = time.monotonic(), self._staff.table
         self._ledger.read_up_to(view["seq"])
+        self._port.read()  # Acknowledgements would fill the pty.
         if tap := self._keep_to_rounds(view):
             self._daemon.tap(tap, view)
             return
