@@ -17,12 +17,13 @@ import click
 from drivers.card_map import DECK
 from drivers.device import Arrival, DeviceMessage, LinkDown, LinkUp
 from drivers.readings import Card
-from drivers.vision.camera.device import CardCamera
+from drivers.vision.camera.device import Camera
+from drivers.vision.camera.folder import CameraFolder
 from drivers.vision.camera.settings import CardCameraSettings
 from drivers.vision.camera.virtual import VirtualCamera
 from drivers.vision.cards.drawing import Placed, draw_felt
 
-READING = [(0.38, 0.3), (0.62, 0.3), (0.62, 0.7), (0.38, 0.7)]
+READING = ((0.38, 0.3), (0.62, 0.3), (0.62, 0.7), (0.38, 0.7))
 Inbox = queue.SimpleQueue[DeviceMessage]
 
 
@@ -78,8 +79,8 @@ def main(showings: int, fps: int) -> None:
     inbox = Inbox()
     with tempfile.TemporaryDirectory() as data_dir, VirtualCamera(draw_felt([]), fps) as lens:
         settings = CardCameraSettings(protocol="card-camera", port=lens.url, card_width=110)
-        camera = CardCamera("top", settings.for_table(Path(data_dir)), inbox.put)
-        camera.set_zones({"reading": READING})
+        camera = Camera("top", settings.for_table(Path(data_dir)), inbox.put)
+        CameraFolder(Path(data_dir), "top").save_zones({"reading": READING})
         camera.start()
         try:
             seconds_until(inbox, LinkUp)

@@ -1,14 +1,27 @@
-"""Tells the cameras each result, so that they can be judged by it and learn from it."""
+"""What the table tells its cameras, and makes of their pictures."""
 
 from collections.abc import Collection
 
+from drivers.readings import FeltSeen, Reading
 from drivers.vision.camera.messages import Truth
+from studio.table.events import Pictured
 from studio.table.situation import UNREAD
-from studio.table.state import Round
+from studio.table.state import Round, Table
+
+CAMERA_MOVED = "camera-moved"
+
+
+def subject_of(reading: Reading, table: Table) -> Pictured:
+    if not table.deals_cards:
+        return "wheel"
+    return "felt" if isinstance(reading, FeltSeen) else "card"
 
 
 def truth_of(round_: Round, since: float, cameras: Collection[str]) -> Truth | None:
-    """Public cards only. None if a camera had a part in reading the round."""
+    """A result, for cameras to be judged by and learn from. Public cards only.
+
+    None if a camera had a part in reading the round.
+    """
     cards = round_.felt.cards
     sources = [laid.source for laid in cards]
     if any(each in cameras or each == UNREAD for each in (round_.spin.source, *sources)):

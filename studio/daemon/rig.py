@@ -10,8 +10,8 @@ from drivers.config import AutomaticSettings, DeviceSettings
 from drivers.device import Arrival, DeviceMessage, LinkDown, LinkUp, Post, open_device
 from drivers.scans import may_spell_badge
 from drivers.vision.camera.device import Camera
-from drivers.vision.camera.messages import ModelInUse
-from studio.daemon.cameras import truth_of
+from drivers.vision.camera.messages import Aim, ModelInUse
+from studio.daemon.cameras import CAMERA_MOVED, subject_of, truth_of
 from studio.daemon.clock import TableClock
 from studio.daemon.croupier import Croupier
 from studio.daemon.desk import Desk
@@ -106,6 +106,10 @@ class Rig:
     def _take(self, device: str, reading: read.Reading, at: int) -> str | None:
         if isinstance(reading, ModelInUse):
             return self._submit(inp.Model(device, reading.sha256, reading.by))
+        if isinstance(reading, Aim):
+            if reading.knocked or reading.by:
+                self._submit(inp.Alarm(CAMERA_MOVED, reading.knocked, device))
+            return self._submit(inp.Aim(device, reading.zones, reading.calibration, reading.by))
         raw: bytes | None = reading.raw
         if isinstance(reading, read.UnknownCode):
             for news in self._desk.roster_news():
@@ -116,7 +120,8 @@ class Rig:
         if self._engine.table.deals_cards and may_spell_badge(reading):
             raw = None
         if reading.picture:
-            self._submit(inp.Picture(device, reading.picture))
+            shows = subject_of(reading, self._engine.table)
+            self._submit(inp.Picture(device, reading.picture, shows))
         input_ = as_input(reading, device, at)
         if isinstance(input_, inp.FromDevice):
             return self.sources.take(input_, raw or None)

@@ -208,6 +208,14 @@ _SENTENCES: dict[str, Callable[[Data], str]] = {
     "server.heard": lambda d: "A game server is heard",
     "device.lost": lambda d: f"DEVICE LOST: {d['device']} ({d['reason']})",
     "device.back": lambda d: f"Device {d['device']} is back after {d['blind_seconds']:.0f} s",
+    "picture.kept": lambda d: (
+        f"Camera {d['source']} keeps a picture of the {d.get('shows', 'card')}, {d['sha256'][:12]}"
+    ),
+    "camera.aimed": lambda d: (
+        f"Camera {d['source']} reads "
+        + (", ".join(d.get("zones") or ()) or ("the wheel" if d.get("calibration") else "nothing"))
+        + (f", as set by {d['by']}" if d.get("by") else "")
+    ),
     "model.in_use": lambda d: (
         f"Camera {d['source']} reads with model {d['sha256'][:12]}"
         + (f", chosen by {d['by']}" if d.get("by") else "")

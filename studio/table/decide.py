@@ -66,8 +66,10 @@ def _take(draft: Draft, input_: inp.Input) -> None:
             wheel.take_witness(draft, input_)
         case inp.Sensed():
             scans.take_sensed(draft, input_)
-        case inp.Picture(source, sha256):
-            draft.emit(ev.PictureKept(source, sha256))
+        case inp.Picture(source, sha256, shows):
+            draft.emit(ev.PictureKept(source, sha256, shows))
+        case inp.Aim(source, zones, calibration, by):
+            draft.emit(ev.CameraAimed(source, zones, calibration, by))
         case inp.Model(source, sha256, by):
             draft.emit(ev.ModelInUse(source, sha256, by))
         case inp.BadScan(source, "unsure") if not draft.table.deals_cards:

@@ -18,6 +18,7 @@ from studio.table.people import Person, Way
 WheelPhase = Literal["off", "starting", "ready", "spinning", "closing", "settled"]
 # What the table's sources can read between them. A camera that players see reads no hidden card.
 Sight = Literal["full", "face-up", "none"]
+Pictured = Literal["card", "felt", "wheel"]
 
 EVENT_TYPES: dict[str, type["Event"]] = {}
 
@@ -169,10 +170,20 @@ class SightChanged(Event, frozen=True, tag="sight.changed"):
 
 
 class PictureKept(Event, frozen=True, tag="picture.kept"):
-    """The camera frame behind the events that follow."""
+    """The camera frame behind the events that follow. A `card` is one in the reading zone."""
 
     source: str
     sha256: str
+    shows: Pictured = "card"
+
+
+class CameraAimed(Event, frozen=True, tag="camera.aimed"):
+    """A camera reads by these zones or this calibration from now on. `by` has just set them."""
+
+    source: str
+    zones: Json | None = None
+    calibration: Json | None = None
+    by: str | None = None
 
 
 class ModelInUse(Event, frozen=True, tag="model.in_use"):

@@ -24,7 +24,10 @@ def take_felt_report(draft: Draft, report: FeltReport) -> None:
     seen = Counter(f"{to} {card}" for to, cards in report.places.items() for card in cards)
     unrecorded = _unrecorded(seen, live.felt)
     if new := unrecorded - Counter(live.disputed):
-        detail = {"source": report.source, "unrecorded": sorted(new.elements())}
+        detail: Json = {"source": report.source, "unrecorded": sorted(new.elements())}
+        # Any other card in view lies where the record has one face down.
+        if Counter(_cards(seen)) <= Counter(_cards(_face_up(live.felt) + unrecorded)):
+            detail |= holds.pictured(table, report.source)
         holds.hold(draft, "camera-differs", detail=detail | _proposal(draft, seen, new))
     elif not unrecorded and not _face_up(live.felt) - seen:
         vouch(draft, live, report.source)

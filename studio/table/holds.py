@@ -164,6 +164,11 @@ def hold(
         draft.emit(ev.TableHeld(reason, ways, of, detail or {}, by), secret)
 
 
+def pictured(table: Table, *sources: str) -> Json:
+    """For a hold's detail. Every screen may then fetch the picture, so it must hide nothing."""
+    return next(({"picture": table.pictures[s]} for s in sources if s in table.pictures), {})
+
+
 def release(draft: Draft, ended: Hold, by: str | None = None) -> None:
     if draft.table.holds == (ended,):
         draft.emit(ev.TableResumed(ended.id, ended.reason, by, ways_out=()))

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from studio.games.felt import Pocket
 from studio.games.game import Json
-from studio.table.events import Sight, TableRestored, WheelPhase
+from studio.table.events import Pictured, Sight, TableRestored, WheelPhase
 from studio.table.people import Person
 from studio.table.state import Round
 
@@ -91,6 +91,13 @@ class Link(FromDevice, frozen=True):
 
 class Picture(FromDevice, frozen=True):
     sha256: str
+    shows: Pictured = "card"
+
+
+class Aim(FromDevice, frozen=True):
+    zones: Json | None
+    calibration: Json | None
+    by: str | None
 
 
 class Model(FromDevice, frozen=True):

@@ -171,6 +171,7 @@ class Table(Struct, frozen=True, kw_only=True):
     waiting: tuple[Waiting, ...] = ()
     misread: bool = False
     wheel: Wheel | None = None
+    pictures: dict[str, str] = {}  # each camera's latest of the felt or the wheel
 
     @property
     def game(self) -> Game[Any]:

@@ -83,7 +83,8 @@ def take_unsure(draft: Draft, source: str) -> None:
     draft.emit(ev.ScanRefused("unsure", source))
     live = _awaiting_ball(draft)
     if live and live.closed_at is not None and not live.spin.respin_owed:
-        holds.hold(draft, "pocket-unread")
+        detail = holds.pictured(draft.table, source) if live.locked else {}
+        holds.hold(draft, "pocket-unread", detail=detail)
 
 
 def first_reading(draft: Draft, round_: Round) -> Pocket | None:
@@ -99,6 +100,7 @@ def _second_reading(draft: Draft, round_: Round, report: PocketReport | PocketWi
     other = report.source if report.source != round_.spin.source else f"{report.source}-again"
     readings = {round_.spin.source: first, other: report.pocket}
     detail = {"readings": readings if round_.locked else dict.fromkeys(readings)}
+    detail |= holds.pictured(draft.table, *readings) if round_.locked else {}
     secret = Secret(pocket=report.pocket, source=other)
     holds.hold(draft, "sources-disagree", round_.spin.landed, detail, secret=secret)
 

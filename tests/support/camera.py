@@ -6,6 +6,7 @@ import zxingcpp
 
 from drivers.config import settings_type
 from drivers.device import Arrival, LinkDown, LinkUp, open_device
+from drivers.vision.camera.folder import CameraFolder
 from drivers.vision.cards.drawing import Placed, draw_felt
 from tests.support.broker import wait_until
 
@@ -48,7 +49,7 @@ class RunningCamera:
 
     def __init__(self, data_dir, port, protocol="card-camera", **options):
         settings = settings_type(protocol)(protocol=protocol, port=str(port), **options)
-        self.messages = []
+        self.messages, self.folder = [], CameraFolder(data_dir, "top")
         self.device = open_device("top", settings.for_table(data_dir), self.messages.append)
 
     def __enter__(self):

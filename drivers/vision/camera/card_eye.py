@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,13 +13,13 @@ from drivers.vision.camera.barcodes import BarcodeReader, DecoderMissing
 from drivers.vision.camera.eye import Eye, Keep
 from drivers.vision.camera.feed import Frame
 from drivers.vision.camera.folder import CameraFileError, CameraFolder, ModelChoice
-from drivers.vision.camera.messages import Mark, ModelInUse, Truth
+from drivers.vision.camera.messages import Aim, Mark, ModelInUse, Truth
 from drivers.vision.camera.patch import Patch
 from drivers.vision.camera.places import Places
 from drivers.vision.camera.settings import CardCameraSettings
 from drivers.vision.camera.showing import ReadingZone, Showing
 from drivers.vision.camera.sighting import Reader, Sighting, by_faces, card_widths
-from drivers.vision.camera.zones import READING, Zones
+from drivers.vision.camera.zones import READING, Zones, checked_zones
 from drivers.vision.cards import Adaptation, AdaptationError, FaceReader
 from drivers.vision.files import Pixels
 
@@ -57,8 +57,9 @@ class CardEye(Eye):
 
     def refresh(self) -> None:
         try:
+            if (zones := self._folder.zones()) != self._zones:
+                self._use(zones, None)
             self._choose_reader()
-            zones = self._folder.zones()
         except (CameraFileError, DecoderMissing) as error:
             self.obstacle = str(error)
             return
@@ -67,13 +68,20 @@ class CardEye(Eye):
                 "the adaptation is damaged, or for another model: run `studio calibrate`"
             )
             return
-        if zones != self._zones:
-            self._zones = zones
-            self.start_afresh()
         if self._settings.role != "witness" and READING not in zones:
             self.obstacle = "it has no reading zone: draw one"
         else:
             self.obstacle = None if zones else "it has no zones: draw them"
+
+    def set_aim(self, values: dict[str, Any] | None, by: str) -> None:
+        zones = checked_zones(values or {})
+        self._folder.save_zones(zones)
+        self._use(zones, by)
+        self.refresh()
+
+    def _use(self, zones: Zones, by: str | None) -> None:
+        self._zones, self.aim = zones, Aim(zones=zones, by=by)
+        self.start_afresh()
 
     def _choose_reader(self) -> None:
         if self._settings.read == "barcodes":
@@ -135,7 +143,7 @@ class CardEye(Eye):
         if seen:
             seen = replace(seen, sure=isinstance(reading, Card))
             self._shown.append(_Shown(frame.at, seen, samples.crop(frame.pixels, seen)))
-        reading = replace(reading, picture=keep())
+        reading = replace(reading, picture=keep(frame.pixels))
         return replace(reading, distinct=True) if isinstance(reading, Card) else reading
 
     def compare(self, truth: Truth) -> None:

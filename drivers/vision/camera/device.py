@@ -4,21 +4,19 @@ import itertools
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from drivers.config import DeviceSettings
 from drivers.device import Arrival, BaseDevice, LinkDown, LinkUp, Post
+from drivers.readings import Reading
 from drivers.vision.camera import messages as msg
 from drivers.vision.camera.child import child_process
-from drivers.vision.camera.folder import CameraFolder
 from drivers.vision.camera.settings import CameraSettings
-from drivers.vision.camera.zones import Zones, checked_zones
 
 _START_SECONDS = 60
 _SILENT_SECONDS = 1.8
@@ -34,7 +32,7 @@ class CameraBusy(Exception):
 
 
 class Camera(BaseDevice):
-    """Any thread may call any method. Only `counters`, `model` and `compare` never wait."""
+    """Any thread may call any method. Only `counters`, `model`, `aim` and `compare` never wait."""
 
     def __init__(self, name: str, settings: DeviceSettings, post: Post) -> None:
         super().__init__(name, settings, post)
@@ -42,10 +40,10 @@ class Camera(BaseDevice):
             raise ValueError("a camera's settings come from CameraSettings.for_table")
         self.counters = msg.Counters()
         self.model: msg.ModelInUse | None = None
+        self.aim: msg.Aim | None = None
         # The table sets this. A spin that went unread is given up only once its round is over.
         self.in_play = True
         self._settings, self._post = settings, post
-        self._folder = CameraFolder(Path(settings.data_dir), name)
         self._online: bool | None = None
         self._fault: str | None = None
         self._restarts = 0
@@ -66,9 +64,17 @@ class Camera(BaseDevice):
     def preview(self) -> msg.Preview | None:
         """The newest frame, with what is seen in it, even while the link is down for want of zones.
 
-        None if there has been no frame. Raises `CameraBusy`.
+        None unless frames are coming. Raises `CameraBusy`.
         """
         return self._ask(msg.WantPreview).preview
+
+    def set_aim(self, values: dict[str, Any] | None, by: str) -> None:
+        """Replaces all the zones, or the calibration. With None, the wheel is found afresh.
+
+        Raises `CameraBusy`, or a ValueError that says what is wrong.
+        """
+        if refusal := self._ask(lambda id_: msg.SetAim(id_, values, by)).refusal:
+            raise ValueError(refusal)
 
     def compare(self, truth: msg.Truth) -> None:
         """Counts agreement with a round's result, and keeps its cards as samples."""
@@ -140,8 +146,10 @@ class Camera(BaseDevice):
                 answer.set_result(report)
             case msg.ModelInUse() if report != self.model:
                 self.model = report
-                if self._online is not None:
-                    self._post_model()
+                self._announce(report)
+            case msg.Aim() if report != self.aim:
+                self.aim = report
+                self._announce(report)
 
     def _set_fault(self, fault: str | None) -> None:
         first, now = self._online is None, time.monotonic()
@@ -149,36 +157,10 @@ class Camera(BaseDevice):
             self._post(LinkDown(self.name, now, fault) if fault else LinkUp(self.name, now))
         self._online, self._fault = fault is None, fault
         if first:
-            self._post_model()
+            self._announce(self.model)
+            self._announce(self.aim)
 
-    def _post_model(self) -> None:
-        if self.model:
-            self._post(Arrival(self.name, time.monotonic(), (self.model,)))
-
-
-class CardCamera(Camera):
-    def zones(self) -> Zones:
-        """Raises `CameraFileError`, a ValueError, if the file is damaged."""
-        return self._folder.zones()
-
-    def set_zones(self, zones: Mapping[str, Sequence[Sequence[float]]]) -> None:
-        """Replaces them all; they are in use within a second. A ValueError says what is wrong."""
-        self._folder.save_zones(checked_zones(zones))
-
-
-class WheelCamera(Camera):
-    def calibration(self) -> dict[str, Any] | None:
-        """The tracker's `Calibration` as JSON values, or None while the wheel is being sought."""
-        return self._folder.calibration()
-
-    def set_calibration(self, calibration: dict[str, Any]) -> None:
-        """Raises `CameraBusy`, or a ValueError that says what is wrong."""
-        self._calibrate(calibration)
-
-    def find_wheel(self) -> None:
-        """Forgets the calibration. The link is down until the wheel is found again."""
-        self._calibrate(None)
-
-    def _calibrate(self, calibration: dict[str, Any] | None) -> None:
-        if refusal := self._ask(lambda id_: msg.SetCalibration(id_, calibration)).refusal:
-            raise ValueError(refusal)
+    def _announce(self, news: Reading | None) -> None:
+        """A device's first message is of its link."""
+        if news and self._online is not None:
+            self._post(Arrival(self.name, time.monotonic(), (news,)))

@@ -7,10 +7,11 @@ from typing import Any
 from drivers.readings import Reading
 from drivers.vision.camera.agreement import Tally
 from drivers.vision.camera.feed import Frame
-from drivers.vision.camera.messages import Mark, ModelInUse, Truth
+from drivers.vision.camera.messages import Aim, Mark, ModelInUse, Truth
+from drivers.vision.files import Pixels
 
-Keep = Callable[[], str]
-"""Writes the frame in hand to disk, and returns its SHA-256."""
+Keep = Callable[[Pixels], str]
+"""Writes a picture to disk, and returns its SHA-256."""
 
 
 class Eye(ABC):
@@ -20,6 +21,7 @@ class Eye(ABC):
         self.tally = tally
         self.obstacle: str | None = None  # why it cannot serve the table, however good the picture
         self.model: ModelInUse | None = None
+        self.aim: Aim | None = None  # a new object whenever it is set
         self.marks: tuple[Mark, ...] = ()
         self.inferences = 0
         self.in_play = True  # whether the table has a round under way
@@ -27,8 +29,9 @@ class Eye(ABC):
     def refresh(self) -> None:  # noqa: B027
         """Takes up whatever a technician has changed on disk."""
 
-    def calibrate(self, calibration: dict[str, Any] | None) -> None:
-        raise ValueError("this camera has no calibration")
+    @abstractmethod
+    def set_aim(self, values: dict[str, Any] | None, by: str) -> None:
+        """Stores and uses them. A ValueError says what is wrong."""
 
     @abstractmethod
     def start_afresh(self) -> None:

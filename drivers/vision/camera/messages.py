@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from drivers.readings import PocketName, Reading
-from drivers.vision.camera.zones import Point
+from drivers.vision.camera.zones import Point, Zones
 
 
 class ModelInUse(Reading, frozen=True, tag="model"):
@@ -13,6 +13,18 @@ class ModelInUse(Reading, frozen=True, tag="model"):
 
     sha256: str
     by: str | None = None
+
+
+class Aim(Reading, frozen=True, tag="aim"):
+    """What a camera reads by from now on: a card camera's zones, or a wheel's calibration.
+
+    `by` is the technician who set it just now. `knocked` says that the wheel had to be found again.
+    """
+
+    zones: Zones | None = None
+    calibration: dict[str, Any] | None = None
+    by: str | None = None
+    knocked: bool = False
 
 
 class Agreement(Struct, frozen=True):
@@ -44,10 +56,12 @@ class Mark(Struct, frozen=True):
 
 
 class Preview(Struct, frozen=True):
+    """The frame arrived at monotonic time `at`."""
+
     jpeg: bytes
     width: int
     height: int
-    age_seconds: float
+    at: float
     marks: tuple[Mark, ...]
 
 
@@ -70,14 +84,15 @@ class WantPreview(Struct, frozen=True):
     id: int
 
 
-class SetCalibration(Struct, frozen=True):
-    """None has the wheel found afresh."""
+class SetAim(Struct, frozen=True):
+    """`values` are zones or a calibration. None has the wheel found afresh."""
 
     id: int
-    calibration: dict[str, Any] | None
+    values: dict[str, Any] | None
+    by: str
 
 
-Request = Truth | WantPreview | SetCalibration
+Request = Truth | WantPreview | SetAim
 
 
 # From the child
@@ -101,4 +116,4 @@ class Answer(Struct, frozen=True):
     refusal: str | None = None
 
 
-Report = Pulse | Read | Answer | ModelInUse
+Report = Pulse | Read | Answer | ModelInUse | Aim

@@ -61,6 +61,12 @@ class Patch:
         seen = [_moved(each, left, top) for each in self._reader(cut(pixels, self._read_box))]
         self.readings.append([each for each in seen if self.holds(each)])
 
+    def paint(self, mask: Pixels, value: int) -> None:
+        """The zone, and half the margin that is read around it."""
+        corners = [np.rint(self._corners).astype(np.int32)]
+        cv2.fillPoly(mask, corners, value)
+        cv2.polylines(mask, corners, True, value, round(_MARGIN * len(mask)))
+
     def holds(self, sighting: Sighting) -> bool:
         return cv2.pointPolygonTest(self._corners, sighting.centre, False) >= 0
 

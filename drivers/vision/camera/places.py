@@ -1,7 +1,10 @@
 """The zones of the places: which cards lie still in each."""
 
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
+
+import numpy as np
 
 from drivers.readings import FeltSeen
 from drivers.vision.camera.eye import Keep
@@ -28,7 +31,6 @@ class Places:
         self.patches = patches
         self.views: dict[str, View] = {}
         self._zones = [*patches.values(), *([reading] if reading else [])]
-        self._pictured: dict[str, tuple[str, ...]] = {}
         self._told: dict[str, tuple[str, ...]] = {}
         self._settled: dict[str, tuple[str, ...]] = {}
         self._told_at = self._settled_at = 0.0
@@ -53,11 +55,20 @@ class Places:
             self._settled, self._settled_at = places, at
         if not self._is_due(at):
             return None
-        changed = any(self._pictured.get(name, ()) != cards for name, cards in places.items())
-        picture = keep() if changed and any(places.values()) else None
-        self._pictured |= places
+        is_news = places != self._told and any(places.values())
+        picture = keep(self._only(settled.values(), pixels)) if is_news else None
         self._told, self._told_at = places, at
         return FeltSeen(places=places, picture=picture)
+
+    def _only(self, read: Collection[Patch], pixels: Pixels) -> Pixels:
+        """A hold shows this picture at once, so it keeps no card that was in a hand or unread."""
+        shown = np.zeros(pixels.shape[:2], np.uint8)
+        for patch in read:
+            patch.paint(shown, 1)
+        for patch in self._zones:
+            if patch not in read:
+                patch.paint(shown, 0)
+        return pixels * shown[..., None]
 
     def _is_due(self, at: float) -> bool:
         """A place that is left out is taken as covered, but the proposed mend needs them all."""

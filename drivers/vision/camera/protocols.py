@@ -1,7 +1,7 @@
 """`card-camera` and `wheel-camera`. Having no byte stream, these only name their parts."""
 
 from drivers.protocol import Protocol
-from drivers.vision.camera.device import CardCamera, WheelCamera
+from drivers.vision.camera.device import Camera
 from drivers.vision.camera.settings import CardCameraSettings, WheelCameraSettings
 
 
@@ -10,7 +10,7 @@ class CardCameraProtocol(Protocol[CardCameraSettings]):
 
     reads = "cards"
     settings_type = CardCameraSettings
-    device_type = CardCamera
+    device_type = Camera
 
 
 class WheelCameraProtocol(Protocol[WheelCameraSettings]):
@@ -18,4 +18,4 @@ class WheelCameraProtocol(Protocol[WheelCameraSettings]):
 
     reads = "wheel"
     settings_type = WheelCameraSettings
-    device_type = WheelCamera
+    device_type = Camera

@@ -11,13 +11,14 @@ from drivers.vision.camera.agreement import Tally
 from drivers.vision.camera.eye import Eye, Keep
 from drivers.vision.camera.feed import Frame
 from drivers.vision.camera.folder import CameraFileError, CameraFolder
-from drivers.vision.camera.messages import Mark, Truth
+from drivers.vision.camera.messages import Aim, Mark, Truth
 from drivers.vision.camera.settings import WheelCameraSettings
 from drivers.vision.wheel import CAMERA_MOVED, Calibration, WheelTracker, find_wheel, overlay
 from drivers.vision.wheel.layout import ORDERS
 
 _NO_WHEEL = "no whole wheel is in view"
 _MOVED = "the camera has moved, and the wheel is being sought"
+_ENDINGS = (Pocket, NoSpin, Unsure)
 _SEARCH_EVERY_SECONDS = 1.0
 _SAME_VIEW = 0.01  # ring radii
 _MARK_EVERY_SECONDS = 0.1
@@ -35,14 +36,20 @@ class WheelEye(Eye):
         self._calibration: Calibration | None = None
         self._may_search = True
         try:
-            self._use(_parsed(folder.calibration()))
+            if stored := _parsed(folder.calibration()):
+                self.aim = Aim(calibration=msgspec.to_builtins(stored))
+            self._use(stored)
         except ValueError as error:  # it may hold a technician's work, so it is not overwritten
             self.obstacle, self._may_search = f"{error}; have the wheel found again", False
 
-    def calibrate(self, calibration: dict[str, Any] | None) -> None:
-        parsed = _parsed(calibration)
-        self._folder.save_calibration(msgspec.to_builtins(parsed))
-        self._use(parsed)
+    def set_aim(self, values: dict[str, Any] | None, by: str) -> None:
+        self._calibrate(_parsed(values), by)
+
+    def _calibrate(self, calibration: Calibration | None, by: str | None) -> None:
+        values = msgspec.to_builtins(calibration)
+        self._folder.save_calibration(values)
+        self.aim = Aim(calibration=values, by=by, knocked=bool(self._calibration and not by))
+        self._use(calibration)
 
     def _use(self, calibration: Calibration | None) -> None:
         self._calibration, self._may_search = calibration, True
@@ -74,7 +81,7 @@ class WheelEye(Eye):
         self._note(readings, frame.at)
         self._mark(self._tracker, self._calibration, frame.at)
         told = [
-            replace(each, picture=keep()) if isinstance(each, Pocket | NoSpin | Unsure) else each
+            replace(each, picture=keep(frame.pixels)) if isinstance(each, _ENDINGS) else each
             for each in readings
         ]
         if Fault(code=CAMERA_MOVED, active=True) in tracked:
@@ -117,7 +124,7 @@ class WheelEye(Eye):
         if known and same_kind and known.distance(found.homography()) < _SAME_VIEW:
             self._use(known)
         else:
-            self.calibrate(msgspec.to_builtins(found))
+            self._calibrate(found, None)
 
     def _mark(self, tracker: WheelTracker, calibration: Calibration, at: float) -> None:
         if not (motion := tracker.motion) or at - self._marked_at < _MARK_EVERY_SECONDS:

@@ -1,6 +1,5 @@
 """A camera's child process. One thread captures, one reads, and one reports on the other two."""
 
-import functools
 import os
 import queue
 import threading
@@ -18,9 +17,10 @@ from drivers.vision.camera import messages as msg
 from drivers.vision.camera.eye import Eye
 from drivers.vision.camera.feed import Feed, Frame
 from drivers.vision.camera.folder import CameraFileError, CameraFolder
-from drivers.vision.camera.liveness import FROZEN, STALLED, Liveness
+from drivers.vision.camera.liveness import COVERED, FROZEN, STALLED, Liveness
 from drivers.vision.camera.pixels import jpeg
 from drivers.vision.camera.settings import CameraSettings, CardCameraSettings, WheelCameraSettings
+from drivers.vision.files import Pixels
 
 _TICK_SECONDS = 0.1
 _PULSE_SECONDS = 0.25
@@ -70,9 +70,10 @@ class _Worker:
         self._folder = CameraFolder(Path(settings.data_dir), name)
         self._eye = _eye(settings, self._folder)
         self._feed, self._liveness = Feed(settings), Liveness(settings.frozen_seconds)
-        self._errands: queue.SimpleQueue[msg.Truth | msg.SetCalibration] = queue.SimpleQueue()
+        self._errands: queue.SimpleQueue[msg.Truth | msg.SetAim] = queue.SimpleQueue()
         self._counts = Counter[str]()
         self._model: msg.ModelInUse | None = None
+        self._aim: msg.Aim | None = None
         self._picture_fault: str | None = _OPENING
         self._disk_fault: str | None = None
         self._fault: str | None = _OPENING
@@ -112,35 +113,42 @@ class _Worker:
         if self._eye.model and self._eye.model != self._model:
             self._model = self._eye.model
             self._send(self._model)
+        self._tell_aim()
         try:
             self._folder.check_room()
             self._disk_fault = None
         except CameraFileError as error:
             self._disk_fault = str(error)
 
-    def _run_errand(self, errand: msg.Truth | msg.SetCalibration) -> None:
+    def _tell_aim(self) -> None:
+        if self._eye.aim and self._eye.aim is not self._aim:
+            self._aim = self._eye.aim
+            self._send(self._aim)
+
+    def _run_errand(self, errand: msg.Truth | msg.SetAim) -> None:
         if isinstance(errand, msg.Truth):
             with suppress(CameraFileError):  # samples are no evidence, and play needs none
                 self._eye.compare(errand)
             return
         try:
-            self._eye.calibrate(errand.calibration)
+            self._eye.set_aim(errand.values, errand.by)
         except ValueError as error:
             self._send(msg.Answer(errand.id, refusal=str(error)))
         else:
+            self._tell_aim()
             self._send(msg.Answer(errand.id))
 
     def _look(self, frame: Frame, breaks: int) -> None:
-        @functools.cache
-        def keep() -> str:
+        def keep(pixels: Pixels) -> str:
             self._counts["pictures"] += 1
-            return self._folder.keep_picture(jpeg(frame.pixels))
+            return self._folder.keep_picture(jpeg(pixels))
 
         try:
             readings = self._eye.look(frame, keep)
         except CameraFileError as error:
             self._disk_fault, self._refreshed_at = str(error), time.monotonic() + _SLOW_SECONDS
             return
+        self._tell_aim()
         with self._sending:
             if readings and self._fault is None and breaks == self._breaks:
                 self._counts["accepted"] += sum(isinstance(r, Card | Pocket) for r in readings)
@@ -201,9 +209,9 @@ class _Worker:
             self._errands.put(request)
             return
         preview = None
-        if frame := self._feed.newest:
+        # A picture that has stopped or frozen may be of any earlier moment, and of any card.
+        if (frame := self._feed.newest) and self._picture_fault in (None, COVERED):
             height, width = frame.pixels.shape[:2]
             marks = () if self._picture_fault else self._eye.marks
-            age = time.monotonic() - frame.at
-            preview = msg.Preview(jpeg(frame.pixels), width, height, age, marks)
+            preview = msg.Preview(jpeg(frame.pixels), width, height, frame.at, marks)
         self._send(msg.Answer(request.id, preview))

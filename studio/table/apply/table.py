@@ -56,6 +56,8 @@ def apply_to_table(table: Table, entry: Entry) -> Table:
             return replace(table, sight=sight, sight_since=entry.at, wheel=None)
         case ev.DeviceBack(device):
             return replace(table, down={d: at for d, at in table.down.items() if d != device})
+        case ev.PictureKept(source, sha256, "felt" | "wheel"):
+            return replace(table, pictures=table.pictures | {source: sha256})
         case ev.StaffChanged(roles, digest):
             return replace(table, staff=roles, staff_digest=digest)
         case ev.DealerArrived(dealer):

@@ -35,7 +35,7 @@ class Lens:
         for _ in range(int(seconds * FPS)):
             self.frames += 1
             frame = Frame(self.frames, self.frames / FPS, cv2.add(scene, NOISE[self.frames % 3]))
-            readings += self.eye.look(frame, lambda: "kept")
+            readings += self.eye.look(frame, lambda _: "kept")
         return readings
 
 

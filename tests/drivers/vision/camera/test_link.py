@@ -11,6 +11,7 @@ import pytest
 
 from drivers.device import LinkDown
 from drivers.readings import Card, FeltSeen
+from drivers.vision.camera.messages import Aim
 from drivers.vision.camera.virtual import VirtualCamera
 from tests.support.broker import wait_until
 from tests.support.camera import SIZE, ZONES, RunningCamera, barcode, felt
@@ -23,7 +24,7 @@ def child_of(device):
 
 def test_each_kind_of_outage_is_named_and_recovered_from(tmp_path):
     with VirtualCamera(felt()) as lens, RunningCamera(tmp_path, lens.url, read="barcodes") as top:
-        top.device.set_zones(ZONES)
+        top.folder.save_zones(ZONES)
         top.wait_link("up")
         for trouble, words in (
             ("frozen", "the picture is frozen"),
@@ -32,6 +33,7 @@ def test_each_kind_of_outage_is_named_and_recovered_from(tmp_path):
         ):
             lens.trouble = trouble
             top.wait_link(words)
+            assert top.device.preview() is None
             lens.trouble = None
             top.wait_link("up")
         lens.scene = felt() // 16
@@ -42,7 +44,7 @@ def test_each_kind_of_outage_is_named_and_recovered_from(tmp_path):
 
 def test_the_child_is_niced_and_is_restarted_when_it_dies_or_hangs(tmp_path):
     with VirtualCamera(felt()) as lens, RunningCamera(tmp_path, lens.url, read="barcodes") as top:
-        top.device.set_zones(ZONES)
+        top.folder.save_zones(ZONES)
         for number, words in ((signal.SIGKILL, "ended"), (signal.SIGSTOP, "hangs")):
             top.wait_link("up")
             child = child_of(top.device)
@@ -64,8 +66,9 @@ def test_a_technician_draws_zones_over_the_picture_and_a_card_is_read(tmp_path):
             picture = cv2.imdecode(np.frombuffer(preview.jpeg, np.uint8), cv2.IMREAD_COLOR)
             assert picture.shape[1::-1] == (preview.width, preview.height) == SIZE
 
-            top.device.set_zones(ZONES)
-            assert top.device.zones().keys() == ZONES.keys()
+            top.device.set_aim(ZONES, "tess")
+            assert top.folder.zones().keys() == ZONES.keys()
+            assert [aim.by for aim in top.readings(Aim)] == ["tess"]
             wait_until(lambda: len(top.readings(FeltSeen)) > 2, "the felt, again and again")
             lens.scene = barcode("2130", 37)
             [card] = wait_until(lambda: top.readings(Card), "a card")
@@ -100,7 +103,7 @@ def test_a_file_is_played_once_at_its_own_pace(tmp_path):
         writer.write(cv2.add(scene, (n % 5,) * 3))
     writer.release()
     camera = RunningCamera(tmp_path, film, read="barcodes")
-    camera.device.set_zones(ZONES)
+    camera.folder.save_zones(ZONES)
     with camera as top:
         top.wait_link("the file has ended")
         assert [each.card for each in top.readings(Card)] == ["AS"]

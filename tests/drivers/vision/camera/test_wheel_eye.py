@@ -26,7 +26,7 @@ def watch(eye, spin, start, end, shift=0):
         Frame(0, 1e9 + t, np.roll(spin.frame(t), shift, axis=1))
         for t in np.arange(start, end, 1 / 15).tolist()
     )
-    return [reading for frame in frames for reading in eye.look(frame, lambda: "kept")]
+    return [reading for frame in frames for reading in eye.look(frame, lambda _: "kept")]
 
 
 def test_a_spin_cut_by_an_outage_is_unsure_until_its_round_is_over(tmp_path, spin):
@@ -48,11 +48,11 @@ def test_the_calibration_is_kept_and_a_knocked_camera_finds_the_wheel_again(tmp_
     watch(WheelEye(SETTINGS, folder), spin, 0, 0.1)
     first = folder.calibration()
     eye = WheelEye(SETTINGS, folder)
-    assert eye.obstacle is None
+    assert eye.obstacle is None and not eye.aim.knocked
     seen = watch(eye, spin, 0, spin.duration)
     assert [(r.pocket, r.picture) for r in seen if isinstance(r, Pocket)] == [(17, "kept")]
     watch(eye, spin, spin.duration, spin.duration + 8, shift=30)
-    assert eye.obstacle is None
+    assert eye.obstacle is None and eye.aim.knocked
     moved = np.mean(folder.calibration()["points"], 0) - np.mean(first["points"], 0)
     assert moved == pytest.approx((30, 0), abs=3)
 
@@ -73,11 +73,11 @@ def test_a_technician_corrects_the_calibration_and_has_it_found_again(tmp_path, 
         top.wait_link("up")
         marks = wait_until(lambda: top.device.preview().marks, "the overlay")
         assert {mark.label for mark in marks} == {"ring", *map(str, range(37))}
-        found = top.device.calibration()
+        found = top.folder.calibration()
         with pytest.raises(ValueError, match="clockwise"):
-            top.device.set_calibration(found | {"points": found["points"][::-1]})
-        assert top.device.calibration() == found
-        top.device.set_calibration(found | {"pocket_shift": [0.011, 0.0]})
-        assert top.device.calibration()["pocket_shift"] == [0.011, 0.0]
-        top.device.find_wheel()
-        assert wait_until(top.device.calibration, "the wheel")["pocket_shift"] != [0.011, 0.0]
+            top.device.set_aim(found | {"points": found["points"][::-1]}, "tess")
+        assert top.folder.calibration() == found
+        top.device.set_aim(found | {"pocket_shift": [0.011, 0.0]}, "tess")
+        assert top.folder.calibration()["pocket_shift"] == [0.011, 0.0]
+        top.device.set_aim(None, "tess")
+        assert wait_until(top.folder.calibration, "the wheel")["pocket_shift"] != [0.011, 0.0]
