@@ -3,11 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import ROUND_CEILING, Decimal
+from functools import cache
 from typing import Any
 
 from msgspec import Struct
 
+from studio.games.roulette import Cover, Roulette, RouletteRules
+
 NOTHING = Decimal(0)
+_SIDES = frozenset({"player", "banker", "tie"})
 
 
 class BetRefused(ValueError):
@@ -54,7 +58,7 @@ AnyBet = Bet | BlackjackBet | PokerBet
 def check_bets(bets: Sequence[AnyBet], rules: Mapping[str, Any] | None = None) -> None:
     """Raises BetRefused. Call it before taking a bet, with those already taken.
 
-    `rules` is the `rules` of the table's `state`.
+    `rules` is `TableClient.rules`. Without them, limits and layout go unchecked.
     """
     rules = rules or {}
     for bet in bets:
@@ -70,6 +74,34 @@ def check_bets(bets: Sequence[AnyBet], rules: Mapping[str, Any] | None = None) -
     for bet in behind:
         if bet.seat not in seats or bet.player in players:
             raise BetRefused(f"{bet.player}: only one who is not seated may back a taken seat")
+
+
+def named(bet: AnyBet) -> str:
+    return repr(bet.on) if isinstance(bet, Bet) else f"a {type(bet).__name__} on seat {bet.seat}"
+
+
+def wheel_bets(rules: Mapping[str, Any]) -> Mapping[str, Cover]:
+    return _layout(rules.get("double_zero", False), rules.get("zero_bets", False))
+
+
+@cache
+def _layout(double_zero: bool, zero_bets: bool) -> Mapping[str, Cover]:
+    return Roulette(RouletteRules(double_zero=double_zero, zero_bets=zero_bets)).bets
+
+
+def _has_a_place(bet: AnyBet, rules: Mapping[str, Any]) -> bool:
+    """One that is taken without a place would keep its whole round from being settled."""
+    if isinstance(bet, Bet):
+        if "zero_bets" in rules:
+            return bet.on in wheel_bets(rules)
+        return bet.on in _SIDES if "banker_pays" in rules else "seats" not in rules
+    if "zero_bets" in rules or "banker_pays" in rules:
+        return False
+    if isinstance(bet, BlackjackBet):
+        return bet.seat is not None and "layout" not in rules
+    if "layout" in rules:
+        return (bet.seat is None) == (rules["layout"] == "studio")
+    return "blackjack_pays" not in rules
 
 
 def _faults(bet: AnyBet, rules: Mapping[str, Any]) -> Iterator[str]:
@@ -88,6 +120,8 @@ def _faults(bet: AnyBet, rules: Mapping[str, Any]) -> Iterator[str]:
             yield f"a stake of {stake} is over the limit of {most}"
     if not isinstance(bet, Bet) and bet.seat not in (None, *range(1, rules.get("seats", 7) + 1)):
         yield f"there is no seat {bet.seat}"
+    if not _has_a_place(bet, rules):
+        yield f"{named(bet)} is not a bet at this table"
     if isinstance(bet, BlackjackBet):
         chip = Decimal(rules.get("smallest_chip", 1))
         half = (Decimal(bet.stake) / 2 / chip).to_integral_value(ROUND_CEILING) * chip

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import queue
+import re
 import time
 import uuid
 from collections import deque
@@ -33,7 +34,9 @@ _RETRY_SECONDS = 1.0
 _GIVE_UP_SECONDS = 60.0
 # `state` and `events` are separate topics, and a broker need not keep them in step.
 _GAP_SECONDS = 0.2
+_STATE_SECONDS = 10.0
 _TRY_AGAIN = "storage-failed"
+_ARCHIVED = re.compile(r"archived: \D*(\d{1,18})")
 
 
 class Box(Struct, frozen=True):
@@ -53,6 +56,10 @@ class Reply(Struct, frozen=True):
     error: str | None = None
 
 
+class _Status(Struct):
+    public_key: str | None = None
+
+
 class _Pending(Struct):
     payload: bytes
     give_up_at: float
@@ -62,8 +69,8 @@ class _Pending(Struct):
 class TableClient:
     """Iterate over it, or call `poll`, from one thread. Heartbeats go out only while you do.
 
-    `after` is where to resume: a stored Position or `seq`, 0 for the whole journal, or None for
-    the present. `sender` must differ between servers that run at the same time.
+    `after` is where to resume: a stored Position or `seq`, 0 for all that the table still has, or
+    None for the present. `sender` must differ between servers that run at the same time.
     """
 
     def __init__(
@@ -77,9 +84,14 @@ class TableClient:
         heartbeat_seconds: float = _HEARTBEAT_SECONDS,
     ) -> None:
         self.state: dict[str, Any] | None = None
-        self._table_id, self._sender, self._public_key = table_id, sender, public_key
+        self.rules: dict[str, Any] = {}
+        """Those in force. They are new before `round.opened` is given out; `state` may lag."""
+        self._rules_changed_at = 0, 0
+        self._table_id, self._sender = table_id, sender
         self._after, self._heartbeat_seconds = after, heartbeat_seconds
-        read_key(public_key)  # a bad key should fail now, not later
+        self._public_key = read_key(public_key).public_bytes_raw().hex()
+        self._has_other_key = False
+        self._state_due_at: float | None = None
         self._sequencer: Sequencer | None = None
         self._early: deque[bytes] = deque(maxlen=1000)
         self._topics = topics = Topics(table_id)
@@ -92,6 +104,7 @@ class TableClient:
         self._denied: str | None = None
         self._heartbeat_at = 0.0
         self._resend_at: float | None = None
+        self._resend_ids: deque[str] = deque(maxlen=16)
         self._connection = Connection(
             MqttSettings([brokers]) if isinstance(brokers, str) else brokers,
             f"studio-server-{table_id}-{sender}",
@@ -101,6 +114,7 @@ class TableClient:
                 topics.resent(sender),
                 topics.private,
                 topics.replies,
+                topics.status,
                 topics.state,
             ],
         )
@@ -119,7 +133,8 @@ class TableClient:
 
     @property
     def caught_up(self) -> bool:
-        return self._connected and self._sequencer is not None and not self._sequencer.has_gap
+        in_touch = self._connected and not self._has_other_key
+        return in_touch and self._sequencer is not None and not self._sequencer.has_gap
 
     @property
     def position(self) -> Position | None:
@@ -140,11 +155,17 @@ class TableClient:
             while not self._inbox.empty():
                 self._handle(self._inbox.get())
             now = time.monotonic()
+            self._warn_of_silence(now)
             wake = self._send_what_is_due(now)
             if (item := self._next_item()) is not None or now >= deadline:
                 return item
             with contextlib.suppress(queue.Empty):
                 self._handle(self._inbox.get(timeout=max(0.0, min(wake, deadline) - now)))
+
+    def _warn_of_silence(self, now: float) -> None:
+        if self.state is None and self._state_due_at is not None and now >= self._state_due_at:
+            self._state_due_at = None
+            log.warning("nothing on %s: check the table's id, and the ACL", self._topics.state)
 
     def _next_item(self) -> Event | Box | Reply | None:
         event = self._sequencer.take() if self._sequencer else None
@@ -154,6 +175,8 @@ class TableClient:
             self._resend_at = max(self._resend_at, time.monotonic() + _GAP_SECONDS)
         if event.type in OUTCOMES:
             self._boxes_owed = {owed for owed in self._boxes_owed if owed[0] != event.round}
+        elif event.type == "rules.changed":
+            self.rules, self._rules_changed_at = event.data["rules"], (event.epoch, event.seq)
         elif event.type == "box.sent" and event.round:
             self._boxes_owed |= {(event.round, event.data["seat"])}.difference(self._boxes_had)
         return event
@@ -202,13 +225,15 @@ class TableClient:
                 wanted: dict[str, Any] = {"from": missing[0], "to": missing[1]}
             else:
                 wanted = {"private": True, "round": min(self._boxes_owed)[0]}
-            self._publish(self._encode("resend", id=uuid.uuid4().hex, **wanted))
+            self._resend_ids.append(uuid.uuid4().hex)
+            self._publish(self._encode("resend", id=self._resend_ids[-1], **wanted))
 
     def _handle(self, message: Message) -> None:
         topics = self._topics
         if isinstance(message, Connected | Disconnected):
             self._connected = isinstance(message, Connected)
             self._heartbeat_at = 0.0
+            self._state_due_at = time.monotonic() + _STATE_SECONDS if self._connected else None
         elif isinstance(message, Subscribed) and message.refused:
             log.error("the broker refused the subscription to %s", ", ".join(message.refused))
         elif isinstance(message, Acked):
@@ -225,6 +250,8 @@ class TableClient:
                 at = msgspec.json.decode(message.payload, type=Position)
                 self.state = msgspec.json.decode(message.payload, type=dict[str, Any])
                 self._news_of_state(at, self.state)
+            elif message.topic == topics.status:
+                self._take_key(msgspec.json.decode(message.payload, type=_Status).public_key)
             elif message.topic == topics.replies:
                 self._take_reply(msgspec.json.decode(message.payload, type=Reply))
             elif message.topic == topics.private:
@@ -242,8 +269,24 @@ class TableClient:
             while self._early:
                 self._sequencer.add(self._early.popleft())
         self._sequencer.hear_of(at.epoch, at.seq)
+        if (at.epoch, at.seq) >= self._rules_changed_at:
+            self.rules = state.get("rules", {})
+
+    def _take_key(self, key: str | None) -> None:
+        """With no heartbeat no round opens, so no bet is taken that could never be paid."""
+        is_other = key not in (None, self._public_key)
+        if is_other and not self._has_other_key:
+            log.error(
+                "%s announces another public key, so it gets no heartbeat: either ours is wrong,"
+                " or the table has lost its data and needs `studio restore`",
+                self._table_id,
+            )
+        self._has_other_key = is_other
 
     def _take_reply(self, reply: Reply) -> None:
+        if reply.id in self._resend_ids and (oldest := _ARCHIVED.match(reply.error or "")):
+            assert self._sequencer
+            self._sequencer.hear_of_archive(int(oldest[1]))
         if reply.id in self._pending and reply.error != _TRY_AGAIN:
             del self._pending[reply.id]
             self._news.append(reply)

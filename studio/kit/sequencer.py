@@ -1,12 +1,15 @@
 """Puts a table's events in order, once each, and checks their chain. It does no I/O."""
 
 import hashlib
+import logging
 from typing import Any
 
 import msgspec
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from msgspec import Struct
+
+log = logging.getLogger(__name__)
 
 _FIRST_PREV = "0" * 64
 _SIGNED = ("round.result", "round.corrected", "round.voided")
@@ -15,7 +18,7 @@ _MOST_AHEAD = 5000
 
 
 class ChainBroken(Exception):
-    """The stream is not the table's own record. Stop paying, and call a person."""
+    """The stream is not the table's own whole record. Stop paying, and call a person."""
 
 
 class Position(Struct, frozen=True):
@@ -63,6 +66,9 @@ class Sequencer:
         self.position = after if after.seq else Position(after.epoch, 0, _FIRST_PREV)
         self._seen = self._told = 0  # the highest `seq` by the events, and by the latest `state`
         self._ahead: dict[int, Event] = {}
+        self._oldest = 1  # the table has archived those before it
+        self._may_start_later = not after.seq
+        self._left_at: Position | None = None  # where an earlier epoch was left
 
     @property
     def _newest(self) -> int:
@@ -90,10 +96,18 @@ class Sequencer:
         if self._follows(epoch):
             self._told = seq
 
+    def hear_of_archive(self, oldest: int) -> None:
+        """Only one who has had nothing yet may go without the archived events."""
+        self._oldest = oldest
+        if self._may_start_later and self.position.seq + 1 < oldest:
+            self.position = Position(self.position.epoch, oldest - 1)
+            self._ahead = {seq: event for seq, event in self._ahead.items() if seq >= oldest}
+
     def _follows(self, epoch: int) -> bool:
         if epoch > self.position.epoch:  # restored with events missing: a new chain has begun
+            self._left_at = None if self._may_start_later else self._left_at or self.position
             self.position = Position(epoch, 0, _FIRST_PREV)
-            self._seen = self._told = 0
+            self._seen, self._told, self._oldest = 0, 0, 1
             self._ahead.clear()
         return epoch == self.position.epoch
 
@@ -118,16 +132,34 @@ class Sequencer:
         """The next event, if it has come. Raises ChainBroken, and goes on raising it."""
         event = self._ahead.get(self.position.seq + 1)
         if event is None:
+            if self.position.seq + 1 < self._oldest:
+                raise ChainBroken(
+                    f"events {self.position.seq + 1} to {self._oldest - 1} are archived:"
+                    " settle them from `studio export` of the archive, and resume after them"
+                )
             return None
         self._check(event, self.position.hash)
+        if event.type == "table.restored":
+            self._tell_what_was_missed(event.data)
         if event.type in _SIGNED:
             if (signature := self._ahead.get(event.seq + 1)) is None:
                 return None
             if signature.type != "chain.signed":
                 raise ChainBroken(f"event {event.seq}, a {event.type}, is not signed")
             self._check(signature, event.position.hash)
-        self.position = self._ahead.pop(event.seq).position
+        self.position, self._may_start_later = self._ahead.pop(event.seq).position, False
         return event
+
+    def _tell_what_was_missed(self, restored: dict[str, Any]) -> None:
+        """The table resends nothing of an epoch that has ended."""
+        left, self._left_at = self._left_at, None
+        end = restored["last_epoch"], restored["last_seq"]
+        if left and (left.epoch, left.seq) < end:
+            log.error(
+                "%s began a new epoch, and its events after %d of epoch %d were never given out:"
+                " look for outcomes in `studio export` of its data_dir/epochs/%d",
+                *(self._table_id, left.seq, left.epoch, left.epoch),
+            )
 
     def _check(self, event: Event, prev: str | None) -> None:
         if prev not in (None, event.prev):

@@ -9,8 +9,17 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from studio.games.roulette import Roulette, RouletteRules
-from studio.kit.bets import NOTHING, AnyBet, Bet, BetRefused, BlackjackBet, PokerBet, check_bets
+from studio.kit.bets import (
+    NOTHING,
+    AnyBet,
+    Bet,
+    BetRefused,
+    BlackjackBet,
+    PokerBet,
+    check_bets,
+    named,
+    wheel_bets,
+)
 from studio.kit.sequencer import Event
 
 Json = Mapping[str, Any]
@@ -34,9 +43,9 @@ class Payout(Struct, frozen=True):
 def settle(result: Event | Json, bets: Sequence[AnyBet], rules: Json | None = None) -> list[Payout]:
     """`result` is a whole `round.result`, `round.corrected`, `round.voided` or `round.skipped`.
 
-    `rules` is the `rules` of the table's `state` when the bets were taken, for its limits and its
-    roulette layout. On a void or a test round every `net` is 0, and doubles, splits and Play bets
-    are not listed: give back whatever you reserved for them.
+    `rules` is `TableClient.rules` when the bets were taken, for its limits and its roulette
+    layout. On a void or a test round every `net` is 0, and doubles, splits and Play bets are not
+    listed: give back whatever you reserved for them.
     """
     event = msgspec.structs.asdict(result) if isinstance(result, Event) else result
     if event["type"] not in OUTCOMES:
@@ -68,7 +77,9 @@ def _parts(bet: AnyBet, data: Json, rules: Json | None) -> Iterable[_Part]:
         return [(bet.on, bet.stake, _odds(bet, data, rules or {}))]
     if ("seats" not in data) or isinstance(bet, PokerBet) != ("qualifies" in data["dealer"]):
         raise BetRefused(f"{bet.player}: a {type(bet).__name__} is not a bet of this game")
-    if isinstance(bet, PokerBet) and bet.seat is None and "player" in data:
+    if (bet.seat is None) != ("player" in data):
+        raise BetRefused(f"{bet.player}: {named(bet)} is not a bet at this table")
+    if isinstance(bet, PokerBet) and bet.seat is None:
         return _poker(bet, data["player"]["pays"] if bet.played else None, bet.played)
     seat = next((seat for seat in data["seats"] if seat["seat"] == bet.seat), None)
     if seat is None:  # another server's lock won, and this seat was dealt nothing
@@ -91,11 +102,10 @@ def _back(bet: AnyBet) -> list[_Part]:
 def _odds(bet: Bet, data: Json, rules: Json) -> str:
     """Roulette lists winners only, so a misspelt bet would otherwise pass for a lost one."""
     odds: str | None = data.get("pays", {}).get(bet.on)
-    if odds is None and "pocket" in data:
-        layout = {key: rules.get(key, False) for key in ("double_zero", "zero_bets")}
-        odds = _LOST if bet.on in Roulette(RouletteRules(**layout)).bets else None
+    if odds is None and "pocket" in data and (cover := wheel_bets(rules).get(bet.on)):
+        odds = None if data["pocket"] in cover else _LOST  # these are not the table's rules
     if odds is None or "seats" in data:
-        raise BetRefused(f"{bet.player}: {bet.on!r} is not a bet at this table")
+        raise BetRefused(f"{bet.player}: {named(bet)} is not a bet at this table")
     return odds
 
 

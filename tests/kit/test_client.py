@@ -1,9 +1,16 @@
 import subprocess
 import sys
+from types import SimpleNamespace
+
+import pytest
 
 from studio.kit import Box, Event, Reply, TableClient
-from tests.support.broker import wait_until
+from studio.mqtt.commands import reply
+from studio.mqtt.outbox import Outbox
+from studio.mqtt.topics import Topics
+from tests.support.broker import Peer, wait_until
 from tests.support.daemon import TABLE, RunningTable
+from tests.support.scenario import play
 
 
 def connect(table, broker, after):
@@ -63,6 +70,56 @@ def test_a_command_is_repeated_until_the_table_is_back(tmp_path, broker):
             table.start()
             assert until(client, [], lambda item: isinstance(item, Reply)) == Reply(sent, True)
         assert table.next("bets.locked")["data"]["sender"] == "kit"
+
+
+def test_it_starts_after_the_archived_events_and_is_silent_to_a_table_with_another_key(
+    broker, caplog
+):
+    stage = play("game roulette\n" + "round\npocket 17\n" * 2)
+    payloads, key = stage.payloads(), stage.engine.journal.public_key
+    topics = Topics("scenario")
+    archived = SimpleNamespace(first_seq=10, last_seq=len(payloads), delivered=0)
+    with pytest.raises(ValueError) as refusal:
+        Outbox(topics, archived).resend("kit", 1, 9)
+
+    def poll_until(condition):
+        return wait_until(lambda: got.append(client.poll(0.01)) or condition())
+
+    got = []
+    with Peer(broker.port, topics.commands) as table:
+        table.publish(topics.state, {"epoch": 1, "seq": len(payloads)}, retain=True)
+        with TableClient(broker.url, "scenario", sender="kit", public_key=key, after=0) as client:
+            asked = poll_until(lambda: table.json(topics.commands))[0]
+            table.publish(topics.replies, reply(asked["id"], str(refusal.value)))
+            poll_until(lambda: table.json(topics.commands)[-1]["from"] == 10)
+            for payload in payloads[9:]:
+                table.publish(topics.resent("kit"), payload)
+            poll_until(lambda: client.position.seq == len(payloads))
+            assert [event.payload for event in got if event] == payloads[9:]
+            assert client.caught_up
+
+            table.publish(topics.status, {"online": True, "public_key": "0" * 64})
+            poll_until(lambda: not client.caught_up)
+            assert "another public key" in caplog.text
+            table.publish(topics.status, {"online": True, "public_key": key})
+            poll_until(lambda: client.caught_up)
+
+
+def test_new_rules_are_known_when_their_first_round_opens_though_the_state_lags(broker):
+    stage = play("game roulette\nround\npocket 17\nset zero_bets true\nround\npocket 0")
+    topics, key, seen = Topics("scenario"), stage.engine.journal.public_key, []
+    with Peer(broker.port) as table:
+        table.publish(topics.state, {"epoch": 1, "seq": 0, "rules": {}}, retain=True)
+        with TableClient(broker.url, "scenario", sender="kit", public_key=key) as client:
+            wait_until(lambda: client.poll(0.01) or client.caught_up)
+            for payload in stage.payloads():
+                table.publish(topics.events, payload)
+            for _ in range(2):
+                until(client, [], of_type("round.opened"))
+                seen.append(client.rules["zero_bets"])
+            table.publish(topics.state, {"epoch": 1, "seq": 1, "rules": {}})
+            wait_until(lambda: (client.poll(0.01), client.state["seq"])[1])
+            assert [*seen, client.rules["zero_bets"]] == [False, True, True]
 
 
 def test_the_kit_imports_neither_opencv_nor_the_daemon():

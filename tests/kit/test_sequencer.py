@@ -73,3 +73,20 @@ def test_a_newer_state_replaces_the_retained_one_of_a_table_that_is_gone():
     feed(sequencer, PAYLOADS[:5])
     sequencer.hear_of(1, 4)
     assert not sequencer.has_gap
+
+
+def test_archived_events_are_passed_over_only_by_one_who_has_had_nothing():
+    fresh, resumed = start(), start(after=3)
+    for sequencer in (fresh, resumed):
+        sequencer.hear_of_archive(10)
+    assert feed(fresh, PAYLOADS[9:]) == PAYLOADS[9:]
+    with pytest.raises(ChainBroken, match="events 4 to 9 are archived"):
+        feed(resumed, PAYLOADS[9:])
+
+
+@pytest.mark.parametrize(("had", "is_told"), [(4, True), (5, False), (0, False)])
+def test_the_unread_end_of_an_old_epoch_is_reported(had, is_told, caplog):
+    news = {"epoch": 2, "type": "table.restored", "data": {"last_epoch": 1, "last_seq": 5}}
+    restored = json.dumps(json.loads(PAYLOADS[0]) | news).encode()
+    assert feed(start(after=had), [restored]) == [restored]
+    assert ("events after 4 of epoch 1 were never given out" in caplog.text) == is_told

@@ -1,7 +1,9 @@
 from decimal import Decimal as D
 
+import msgspec
 import pytest
 
+from studio.games import all_games
 from studio.kit import Bet, BetRefused, BlackjackBet, PokerBet, check_bets, difference, settle
 from tests.support.scenario import play
 
@@ -63,6 +65,8 @@ def test_a_bet_that_is_not_on_the_layout_is_refused_and_not_lost():
     assert nets(spin, Bet("a", "split:0-1", D(1)), rules={"zero_bets": True}) == {
         ("a", "split:0-1"): (1, -1)
     }
+    with pytest.raises(BetRefused, match="not a bet at this table"):
+        nets(spin.replace("17", "1"), Bet("a", "split:0-1", D(1)), rules={"zero_bets": True})
     with pytest.raises(BetRefused, match="not a bet of this game"):
         nets(spin, BlackjackBet("a", 1, D(1)))
 
@@ -171,3 +175,42 @@ def test_the_difference_that_a_correction_and_then_a_void_make():
 def test_limits(bets, says):
     with pytest.raises(BetRefused, match=says):
         check_bets(bets, {"min_stake": 50, "max_stake": 2000, "smallest_chip": "5"})
+
+
+BETS = {
+    "banker": Bet("a", "banker", D(50)),
+    "red": Bet("a", "red", D(50)),
+    "00": Bet("a", "straight:00", D(50)),
+    "misspelt": Bet("a", "Banker", D(50)),
+    "seat": BlackjackBet("a", 1, D(50)),
+    "no seat": BlackjackBet("a", None, D(50)),
+    "box": PokerBet("a", 1, D(50)),
+    "shared": PokerBet("a", None, D(50)),
+}
+
+
+@pytest.mark.parametrize(
+    ("game", "settings", "taken"),
+    [
+        ("baccarat", {}, ["banker"]),
+        ("roulette", {}, ["red"]),
+        ("roulette", {"double_zero": True}, ["red", "00"]),
+        ("blackjack", {}, ["seat"]),
+        ("three-card-poker", {}, ["box"]),
+        ("three-card-poker", {"layout": "studio"}, ["shared"]),
+    ],
+)
+def test_a_bet_that_could_not_be_settled_is_refused_before_it_is_taken(game, settings, taken):
+    rules = msgspec.to_builtins(all_games()[game].rules_type(**settings))
+    check_bets([BETS[name] for name in taken], rules)
+    for name in BETS.keys() - taken:
+        with pytest.raises(BetRefused, match="not a bet at this table"):
+            check_bets([BETS[name]], rules)
+
+
+@pytest.mark.parametrize(("layout", "seat"), [("studio", 2), ("boxes", None)])
+def test_a_bet_of_the_other_layout_is_not_quietly_returned(layout, seat):
+    deal = "\ncard 9H QC 9D 4D JS 2S" if seat else " 2\ncard 9H QC 9D 4D JS 2S\nplay"
+    script = f"game three-card-poker\nset layout {layout}\nshoe\nround{deal}"
+    with pytest.raises(BetRefused, match="not a bet at this table"):
+        nets(script, PokerBet("a", seat, D(50), played=True))

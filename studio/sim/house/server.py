@@ -90,7 +90,8 @@ class GameServer:
         state = self._client.state
         assert state, "the client gives out no event before it has the state"
         if event.type == "round.opened":
-            slip = Slip(state["rules"], crowd.bets(round_id, state))
+            rules = self._client.rules
+            slip = Slip(rules, crowd.bets(round_id, {**state, "rules": rules}))
         elif placed := self._books.slip(round_id):
             shared = cards_at(state["round"], "player") if state["round"] else []
             slip = Slip(placed.rules, [crowd.in_window(round_id, b, shared) for b in placed.bets])
