@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from studio.journal.errors import JournalError, WriteFailed
 from studio.journal.history import Base, Part
 from studio.journal.key import KEY_FILE, load_key, public_hex
-from studio.journal.reader import JournalReader
+from studio.journal.reader import JournalReader, Row
 from studio.journal.record import Record
 from studio.journal.schema import FORMAT_VERSION, JOURNAL_FILE, SCHEMA
 from studio.journal.sealing import digest, seal
@@ -42,6 +42,7 @@ class Journal(JournalReader):
         self.delivered: int = self.one("SELECT value FROM meta WHERE key = 'delivered'")
         self._stored_cursor = self.delivered
         self._snapshot_seq = 0
+        self._newest: list[Row] = []
 
     def first_state(self) -> State:
         return self.base.table_state() if self.base else new_state(self.game_name)
@@ -94,13 +95,14 @@ class Journal(JournalReader):
         reply: tuple[str, str | None] | None = None,
     ) -> None:
         """As `append`, for events that have their payloads already."""
-        rows = []
+        rows, newest = [], []
         for entry, payload in sealed:
             event = entry.event
             hides = entry.secret and entry.secret != _NO_SECRET
             secret = msgspec.json.encode(entry.secret) if hides else None
             place = entry.seq, event.type, entry.round, entry.wall, entry.at
             rows.append((*place, getattr(event, "ref", None), payload, secret, raw))
+            newest.append(Row(*place, payload, secret, raw))
             raw = None
         snapshot_due = state.table.seq - self._snapshot_seq >= SNAPSHOT_EVERY
         try:
@@ -118,7 +120,7 @@ class Journal(JournalReader):
                     self._store_cursor()
         except sqlite3.OperationalError as error:
             raise WriteFailed(str(error)) from None
-        self.last_seq = state.table.seq
+        self.last_seq, self._newest = state.table.seq, newest
         self._prev = digest(sealed[-1][1]) if sealed else self._prev
         if snapshot_due:
             self._snapshot_seq = self.last_seq
@@ -148,10 +150,13 @@ class Journal(JournalReader):
             for table in ("events", "rounds", "snapshots"):
                 self.db.execute(f"DELETE FROM {table} WHERE seq <= ?", (base.seq,))
             set_meta(self.db, {"base": base, "parts": [*self.parts, part]})
-        self.base, self.parts = base, [*self.parts, part]
+        self.base, self.parts, self._newest = base, [*self.parts, part], []
 
     def records(self, first: int, last: int) -> list[Record]:
-        return [row.record() for row in self.select("seq BETWEEN ? AND ?", first, last)]
+        rows = self._newest  # what the outbox asks for next, while it keeps up
+        if not rows or (rows[0].seq, rows[-1].seq) != (first, last):
+            rows = self.select("seq BETWEEN ? AND ?", first, last)
+        return [row.record() for row in rows]
 
     def round_records(self, round: str) -> list[Record]:
         return [row.record() for row in self.round_rows(round)]

@@ -3,10 +3,13 @@
 Each session has a paho client of its own, so nothing that paho has queued outlives a connection.
 """
 
+import select
 import socket
 import ssl
+import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +24,7 @@ KEEPALIVE_SECONDS = 5
 HANDSHAKE_SECONDS = 4.0
 SUBSCRIBE_SECONDS = 20.0  # a cluster may hold an election for each subscription
 RESUBSCRIBE_SECONDS = 5.0
+_GLANCE_SECONDS = 0.25
 _UNSUPPORTED_VERSION = 132
 _KEEPALIVE_TIMEOUT = 141
 _PROTOCOLS = {"5": MQTTProtocolVersion.MQTTv5, "3.1.1": MQTTProtocolVersion.MQTTv311}
@@ -99,6 +103,9 @@ class Session:
         self._answered = False
         self._give_up_at = 0.0
         self._failure: str | None = None
+        # paho writes on the thread that publishes, which saves a scan a change of threads, but
+        # does not keep that write apart from `run`'s.
+        self._turn = threading.RLock()
 
         client = self._client = Client(
             CallbackAPIVersion.VERSION2,
@@ -113,8 +120,6 @@ class Session:
         if will is not None:
             client.will_set(will.topic, will.payload, qos=1, retain=True)
         client.on_socket_open = _disable_nagle
-        # Without this hook paho writes from the publishing thread, racing the one in `run`.
-        client.on_socket_register_write = lambda *_: None
         client.on_connect = self._on_connect
         client.on_subscribe = self._on_subscribe
         client.on_publish = self._on_publish
@@ -122,8 +127,9 @@ class Session:
         client.on_disconnect = self._on_disconnect
 
     def publish(self, topic: str, payload: bytes, retain: bool = False) -> int:
-        """Sends at QoS 1 and returns the id that `Acked` will carry. Never blocks."""
-        return self._client.publish(topic, payload, qos=1, retain=retain).mid
+        """Sends at QoS 1 and returns the id that `Acked` will carry. Waits for no network."""
+        with self._turn:
+            return self._client.publish(topic, payload, qos=1, retain=retain).mid
 
     def run(self, should_stop: Callable[[], bool], patience: float = HANDSHAKE_SECONDS) -> str:
         """Connects, serves until the connection ends, and returns why it did."""
@@ -139,27 +145,41 @@ class Session:
         except Exception as error:  # A fault in paho or in `post` must not end reconnection.
             return f"unexpected {error!r}"
         finally:
-            if (leftover := self._client.socket()) is not None:
-                leftover.close()
+            with self._turn:
+                if (leftover := self._client.socket()) is not None:
+                    leftover.close()
 
     def close(self) -> None:
         """Says goodbye, so that the broker drops the will."""
-        if self.established:
-            self._client.disconnect()
+        with self._turn:
+            if self.established:
+                self._client.disconnect()
 
     def _serve(self, should_stop: Callable[[], bool], patience: float) -> str:
         self._give_up_at = time.monotonic() + patience
-        while (code := self._client.loop(timeout=0.25)) == MQTTErrorCode.MQTT_ERR_SUCCESS:
-            now = time.monotonic()
-            if should_stop():
-                self._client.disconnect()
-                self._client.loop_write()
-                return "stopped"
-            if not self.established and now > self._give_up_at:
-                return "the broker did not answer"
-            if self._subscribe_at is not None and now >= self._subscribe_at:
-                self._subscribe()
-        return self._failure or error_string(code).rstrip(".").lower()
+        while True:
+            self._await_socket()
+            with self._turn:
+                client, now = self._client, time.monotonic()
+                if code := client.loop_read() or client.loop_write() or client.loop_misc():
+                    lost = MQTTErrorCode.MQTT_ERR_CONN_LOST
+                    why = error_string(lost if code == MQTTErrorCode.MQTT_ERR_NO_CONN else code)
+                    return self._failure or why.rstrip(".").lower()
+                if should_stop():
+                    client.disconnect()
+                    return "stopped"
+                if not self.established and now > self._give_up_at:
+                    return "the broker did not answer"
+                if self._subscribe_at is not None and now >= self._subscribe_at:
+                    self._subscribe()
+
+    def _await_socket(self) -> None:
+        with self._turn:
+            sock, wants_write = self._client.socket(), self._client.want_write()
+            if sock is None or (isinstance(sock, ssl.SSLSocket) and sock.pending()):
+                return
+        with suppress(OSError, ValueError):  # a failed write has closed it meanwhile
+            select.select([sock], [sock] if wants_write else [], [], _GLANCE_SECONDS)
 
     def _subscribe(self) -> None:
         self._subscribe_at = None

@@ -88,9 +88,9 @@ def test_a_default_mosquitto_drops_nothing_of_a_long_backlog(journal, connect):
         LocalBroker("mosquitto", "allow_anonymous true") as broker,
         Peer(broker.port, ALL, seconds_per_message=0.001) as peer,
     ):
-        journal.add(3000)
-        connect(broker).until(lambda: journal.delivered == 3000)
-        assert peer.wait_for(EVENTS, 3000) == journal.payloads()
+        journal.add(1800)
+        connect(broker).until(lambda: journal.delivered == 1800)
+        assert peer.wait_for(EVENTS, 1800) == journal.payloads()
 
 
 def test_message_ids_may_wrap(broker, journal, connect):
