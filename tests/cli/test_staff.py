@@ -11,10 +11,10 @@ from studio.staff import Roster, SignInRefused
 
 BADGE = "K7Q2M9XW4T"
 CSV = f"""id,name,role,pin,badge,language
-anna,"Ørsted, Anna",dealer,0482,{BADGE},da
-bo,Bo Åberg,supervisor,7391,,sv
+aa,"Dealer Ø, early",dealer,0482,{BADGE},da
+bo,Pit Å,supervisor,7391,,sv
 """
-ADDED = "added anna: Ørsted, Anna, dealer\nadded bo: Bo Åberg, supervisor\n"
+ADDED = "added aa: Dealer Ø, early, dealer\nadded bo: Pit Å, supervisor\n"
 
 
 def run(*arguments, stdin=None, code=0):
@@ -93,7 +93,7 @@ def test_one_export_serves_every_table(table, tmp_path):
     run("export", table, file)
     assert file.stat().st_mode & 0o777 == 0o600
     changes = run("import", other, file).stdout.splitlines()
-    assert [line.split(":")[0] for line in changes] == ["added cy", "removed anna", "removed bo"]
+    assert [line.split(":")[0] for line in changes] == ["added cy", "removed aa", "removed bo"]
     roster = Roster(other)
     assert roster.by_pin("cy", "5521") == roster.by_badge("W4T8ZP3N6R")
     assert (roster.digest, roster.by_badge(BADGE)) == (Roster(table).digest, None)
@@ -117,8 +117,8 @@ def test_an_export_mends_a_damaged_roster(table, tmp_path):
         CSV.replace("\n", "\r\n").encode("utf-16"),
         (
             "sep=;\nStaff, spring\n\nRole; Staff ID ;Name;PIN;Badge;Language;\n"
-            f"Dealer;anna;Ørsted, Anna;'0482;{BADGE};Dansk;\n;;;\n"
-            'SUPERVISOR;bo;Bo  Åberg;="7391"\n'
+            f"Dealer;aa;Dealer Ø, early;'0482;{BADGE};Dansk;\n;;;\n"
+            'SUPERVISOR;bo;Pit  Å;="7391"\n'
         ).encode("cp1252"),
     ],
     ids=["bom", "utf-16", "nordic"],
@@ -126,14 +126,14 @@ def test_an_export_mends_a_damaged_roster(table, tmp_path):
 def test_a_spreadsheet_as_it_is_saved(tmp_path, content):
     assert load(tmp_path / "t", content).stdout == ADDED
     roster = Roster(tmp_path / "t")
-    assert roster.by_pin("anna", "0482") == roster.by_badge(BADGE)
-    assert (roster.language("anna"), roster.by_pin("bo", "7391").id) == ("da", "bo")
+    assert roster.by_pin("aa", "0482") == roster.by_badge(BADGE)
+    assert (roster.language("aa"), roster.by_pin("bo", "7391").id) == ("da", "bo")
 
 
 def test_a_spreadsheet_updates_keeps_blanks_and_removes_nobody(table):
     assert "cy is not in the file" in load(table, CSV).stderr
     assert load(table, CSV).stdout == "no change\n"
-    result = load(table, "id,name,role,pin\nBO,Bo Åberg,dealer,\ncy,Cy,technician,4410\n")
+    result = load(table, "id,name,role,pin\nBO,Pit Å,dealer,\ncy,Cy,technician,4410\n")
     assert result.stdout.splitlines() == [
         "changed bo: role supervisor -> dealer",
         "changed cy: name <b>[red]Cy -> Cy, PIN set",
@@ -153,10 +153,10 @@ def test_a_pin_that_may_have_lost_a_zero_is_pointed_out(table):
         (CSV.replace(BADGE, "7.39105E+11"), "line 2: a spreadsheet may have rewritten"),
         (CSV.replace(BADGE, "7391058264917350"), "line 2: a spreadsheet may have rewritten"),
         (CSV.replace(",,sv", f",{BADGE},sv"), "line 3: the same badge as on line 2"),
-        (CSV.replace(BADGE, "W4T8ZP3N6R"), "anna and cy can't share a badge"),
-        (CSV.replace("bo,", "ANNA,"), "line 3: the same id"),
+        (CSV.replace(BADGE, "W4T8ZP3N6R"), "aa and cy can't share a badge"),
+        (CSV.replace("bo,", "AA,"), "line 3: the same id"),
         (CSV.replace('"', ""), "line 2: more cells than columns"),
-        (CSV.replace('Anna"', "Anna"), "unexpected end of data"),
+        (CSV.replace('early"', "early"), "unexpected end of data"),
         (CSV.replace("supervisor", "7391"), "line 3: a role is one of"),
         (CSV.split("\n", 1)[1], "no header row"),
         ('{"roster_format": 1, "key": "', "damaged"),

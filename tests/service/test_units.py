@@ -87,7 +87,7 @@ def test_udev_opens_every_scanner_that_studio_devices_suggests(root):
 
 
 def test_a_python_that_the_service_cannot_run_is_noticed():
-    python = Path("/home/anna/venv/bin/python")
+    python = Path("/home/user/venv/bin/python")
     assert hidden_from_service(python) == python
     with pytest.raises(ValueError, match="cannot run"):
         unit_files(Path("/opt/a\nExecStartPre=/b"))

@@ -12,7 +12,7 @@ import pytest
 from studio.staff import Roster, RosterError, SignInRefused
 from studio.table.people import Person
 
-ANNA = Person("anna", "Anna Ørsted", "dealer")
+DEALER = Person("days", "Dealer Ø", "dealer")
 BO = Person("bo", "Bo", "supervisor")
 PIN, BADGE = "048291", "K7Q2M9XW4T"
 
@@ -20,12 +20,12 @@ PIN, BADGE = "048291", "K7Q2M9XW4T"
 @pytest.fixture
 def roster(tmp_path):
     roster = Roster(tmp_path)
-    roster.add(ANNA, pin=PIN, badge=BADGE, language="da")
+    roster.add(DEALER, pin=PIN, badge=BADGE, language="da")
     roster.refresh()
     return roster
 
 
-def attempt(roster, pin, staff_id="anna"):
+def attempt(roster, pin, staff_id="days"):
     try:
         return roster.by_pin(staff_id, pin)
     except SignInRefused as refusal:
@@ -57,12 +57,12 @@ def test_a_table_that_never_had_a_roster(tmp_path):
 
 
 def test_signing_in(roster):
-    assert attempt(roster, PIN) == attempt(roster, PIN, "ANNA") == ANNA
+    assert attempt(roster, PIN) == attempt(roster, PIN, "DAYS") == DEALER
     assert attempt(roster, PIN[1:]) == attempt(roster, "\ud800") == "wrong-pin"
     assert attempt(roster, PIN, "nobody") == "unknown-person"
-    assert roster.by_badge(BADGE) == roster.by_badge("]C0" + BADGE) == ANNA
+    assert roster.by_badge(BADGE) == roster.by_badge("]C0" + BADGE) == DEALER
     assert [roster.by_badge(code) for code in (BADGE[:-1], "1010", "")] == [None] * 3
-    roster.update("anna", pin="", badge="")
+    roster.update("days", pin="", badge="")
     assert (attempt(roster, ""), roster.by_badge(BADGE)) == ("wrong-pin", None)
 
 
@@ -74,18 +74,18 @@ def test_the_file_is_private_and_holds_no_secret(roster):
 def test_the_digest_follows_staff_and_credentials_but_not_language(roster):
     digests = [roster.digest]
     for change in ({"name": "A"}, {"role": "technician"}, {"pin": "7391"}, {"badge": ""}):
-        roster.update("anna", **change)
+        roster.update("days", **change)
         digests.append(roster.digest)
-    roster.set_language("anna", "sv")
-    assert (roster.digest, roster.language("anna")) == (digests[-1], "sv")
-    roster.remove("anna")
+    roster.set_language("days", "sv")
+    assert (roster.digest, roster.language("days")) == (digests[-1], "sv")
+    roster.remove("days")
     assert len({*digests, roster.digest, ""}) == 7
 
 
 def test_the_digest_cannot_be_rebuilt_from_a_right_guess(tmp_path):
     tables = [Roster(tmp_path / name) for name in "ab"]
     for table in tables:
-        table.add(ANNA, badge=BADGE)
+        table.add(DEALER, badge=BADGE)
     assert tables[0].digest != tables[1].digest
 
 
@@ -93,8 +93,8 @@ def test_refresh_tells_of_each_change_once(roster, tmp_path):
     Roster(tmp_path).add(BO)
     assert [roster.refresh(), roster.refresh()] == [True, False]
     Roster(tmp_path).remove("bo")
-    roster.set_language("anna", "en")  # Reads the removal first, which must still be told.
-    assert (roster.refresh(), roster.roles) == (True, {"anna": "dealer"})
+    roster.set_language("days", "en")  # Reads the removal first, which must still be told.
+    assert (roster.refresh(), roster.roles) == (True, {"days": "dealer"})
 
 
 @pytest.mark.parametrize("damage", [b"", b'{"roster_format": 1', b'{"roster_format": 2}', None])
@@ -106,7 +106,7 @@ def test_damage_keeps_the_last_good_list_and_is_told_once(roster, damage):
         roster.path.write_bytes(damage)
     assert not roster.refresh() and "roster.json" in roster.problem
     assert not roster.refresh() and roster.problem is None and roster.damage
-    assert (roster.by_badge(BADGE), roster.digest) == (ANNA, digest)
+    assert (roster.by_badge(BADGE), roster.digest) == (DEALER, digest)
     with pytest.raises(RosterError, match=r"roster\.json"):
         roster.add(BO)
     roster.path.write_bytes(good)
@@ -122,13 +122,13 @@ def test_damage_at_start_is_told_by_the_first_refresh(roster, tmp_path):
 
 def test_a_lock_out_survives_a_restart_and_ends_after_five_minutes(roster, tmp_path, monkeypatch):
     lock_out(roster)
-    assert roster.by_badge(BADGE) == ANNA
+    assert roster.by_badge(BADGE) == DEALER
     restarted, start = Roster(tmp_path), time.monotonic()
     assert attempt(restarted, PIN) == "locked-out"
     monkeypatch.setattr(time, "monotonic", lambda: start + 200)
     assert attempt(restarted, PIN) == "locked-out"
     monkeypatch.setattr(time, "monotonic", lambda: start + 400)
-    assert [attempt(restarted, "0000"), attempt(restarted, PIN)] == ["wrong-pin", ANNA]
+    assert [attempt(restarted, "0000"), attempt(restarted, PIN)] == ["wrong-pin", DEALER]
 
 
 def test_a_stepped_wall_clock_neither_ends_nor_stretches_it(roster, tmp_path, monkeypatch):
@@ -137,12 +137,12 @@ def test_a_stepped_wall_clock_neither_ends_nor_stretches_it(roster, tmp_path, mo
     monkeypatch.setattr(time, "time", lambda: now + 86_400)
     assert attempt(roster, PIN) == "locked-out"
     monkeypatch.setattr(time, "time", lambda: now - 86_400)
-    assert 0 < Roster(tmp_path).locked_seconds("anna") <= 300
+    assert 0 < Roster(tmp_path).locked_seconds("days") <= 300
 
 
 def test_a_right_pin_clears_the_count(roster):
     pins = ["0000"] * 4 + [PIN, "0000", PIN]
-    assert [attempt(roster, pin) for pin in pins][-1] == ANNA
+    assert [attempt(roster, pin) for pin in pins][-1] == DEALER
 
 
 def test_a_full_disk_still_locks_out_and_loses_nothing(roster, tmp_path):
@@ -151,9 +151,9 @@ def test_a_full_disk_still_locks_out_and_loses_nothing(roster, tmp_path):
         with pytest.raises(RosterError):
             roster.add(BO)
     assert [path.name for path in roster.path.parent.iterdir()] == ["roster.json"]
-    assert Roster(tmp_path).people() == [ANNA]
-    Roster(tmp_path).unlock("anna")
-    assert attempt(roster, PIN) == ANNA
+    assert Roster(tmp_path).people() == [DEALER]
+    Roster(tmp_path).unlock("days")
+    assert attempt(roster, PIN) == DEALER
 
 
 def test_parallel_guesses_get_five_tries(roster):
@@ -201,7 +201,7 @@ def test_no_card_code_is_a_badge_however_a_scanner_dresses_it(roster):
         (BO, {"pin": "123"}, "4 to 12"),
         (BO, {"pin": "१२३४"}, "4 to 12"),
         (BO, {"language": "de"}, "en, da, sv"),
-        (Person("Anna", "A", "dealer"), {}, "taken"),
+        (Person("Days", "A", "dealer"), {}, "taken"),
         (Person("../x", "A", "dealer"), {}, "an id"),
         (Person("x\n", "A", "dealer"), {}, "an id"),
         (Person("x", "A\x1b[2J", "dealer"), {}, "control"),
@@ -219,7 +219,7 @@ def test_format_1_stays_readable(tmp_path):
     (tmp_path / "staff").mkdir()
     (tmp_path / "staff/roster.json").write_text(json.dumps(FORMAT_1))
     roster = Roster(tmp_path)
-    assert attempt(roster, PIN) == roster.by_badge(BADGE) == ANNA
+    assert attempt(roster, PIN) == roster.by_badge(BADGE) == DEALER
 
 
 FORMAT_1 = {
@@ -227,8 +227,8 @@ FORMAT_1 = {
     "key": "9WKfj57gAyYjuBgIKeiOpOGZFC6FXWgxm2w3iLeDY5U=",
     "staff": [
         {
-            "id": "anna",
-            "name": "Anna Ørsted",
+            "id": "days",
+            "name": "Dealer Ø",
             "role": "dealer",
             "language": "da",
             "pin": {
