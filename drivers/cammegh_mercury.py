@@ -83,6 +83,7 @@ class Mercury(Protocol[MercurySettings]):
         self._flags = Flag(0)
         self._last: Line | None = None
         self._broke = True
+        self._damaged = False  # since the last event of the basic format
         self._announced: tuple[WheelPhase, int] | None = None
         self._spin = 0
         self._launched = False
@@ -93,6 +94,7 @@ class Mercury(Protocol[MercurySettings]):
         readings: list[Reading] = []
         for frame in self._framer.feed(data):
             if isinstance(frame, Garbled):
+                self._damaged = True
                 readings.append(frame)
             elif line := _parse_status(frame):
                 self.heartbeats += 1
@@ -103,6 +105,7 @@ class Mercury(Protocol[MercurySettings]):
             elif _BARE_RESULT.fullmatch(frame):
                 self._check.take_bare(frame)
             elif not _IGNORED.fullmatch(frame):
+                self._damaged = True
                 readings.append(Garbled(reason="damaged line", raw=frame))
         return Output(readings)
 
@@ -150,17 +153,17 @@ class Mercury(Protocol[MercurySettings]):
 
     def _read_event(self, raw: bytes) -> list[Reading]:
         """Whether `*S` comes before the launch or with it is not known, so `*N` stands for both."""
-        readings = self._begin_spin(raw) if self._broke else []
-        self._broke = False
+        # The ball may have landed unheard, and the next must not stand in for it.
+        lost = self._launched and (raw == b"*N" or (raw == b"*S" and self._damaged))
+        readings = self._begin_spin(raw) if self._broke or lost else []
+        self._broke = self._damaged = False
         if raw == b"*S":
             readings += [NoSpin(reason="respin", raw=raw)] if self._launched else []
             self._launched = False
             return readings + self._show("ready", raw)
         if raw == b"*N":
-            if not self._launched:
-                readings += self._show("spinning", raw)
             self._launched = True
-            return readings + self._show("closing", raw)
+            return readings + self._show("spinning", raw) + self._show("closing", raw)
         if self._launched:
             readings += self._show("settled", raw) + self._pocket(pocket_name(raw[3:]), raw)
         else:  # Bets may have been open while the ball lay in its pocket.

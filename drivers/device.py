@@ -227,4 +227,5 @@ class Device(BaseDevice):
     def _went_down(self, reason: str) -> None:
         now = time.monotonic()
         self._arrived(now, self._protocol.link_broke())
-        self._gate.went_down(now, reason)
+        was_heard = self._silence_seconds is not None and self._heard_at > self._opened_at
+        self._gate.went_down(now, reason, now - self._heard_at if was_heard else 0)

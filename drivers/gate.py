@@ -45,9 +45,9 @@ class Gate:
             self._post(LinkUp(self._name, now))
         self.outage = None
 
-    def went_down(self, now: float, reason: str) -> None:
+    def went_down(self, now: float, reason: str, quiet_seconds: float = 0) -> None:
         if self.outage is None and self.review_at is None:
-            self._post(LinkDown(self._name, now, reason))
+            self._post(LinkDown(self._name, now, reason, quiet_seconds))
         self.outage = reason
 
     def taken(self, readings: Sequence[Reading]) -> None:

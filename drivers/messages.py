@@ -20,11 +20,15 @@ class LinkUp(msgspec.Struct, frozen=True):
 
 
 class LinkDown(msgspec.Struct, frozen=True):
-    """Once per outage, and at the start if the device is absent."""
+    """Once per outage, and at the start if the device is absent.
+
+    `quiet_seconds` is how long a device with a heartbeat had been unheard by then.
+    """
 
     device: str
     at: float
     reason: str
+    quiet_seconds: float = 0
 
 
 DeviceMessage = Arrival | LinkUp | LinkDown

@@ -56,6 +56,34 @@ def tour(stills, page, everything):
     finger.do("note")
     yield "keyboard"
     finger.do("back", "back", "back")
+    if everything:
+        yield from other_rulings(stills, page)
+    finger.do("back")
+
+
+def other_rulings(stills, page):
+    """From the pit boss's desk, and back to it."""
+    finger = Finger(page)
+
+    def turn_to(script):
+        page.locator(".desk").wait_for()
+        stills.show(page, play(script))  # a new hold redraws the desk
+
+    finger.do("void")
+    page.locator(".review").wait_for()
+    yield "void"
+    finger.do("back")
+    turn_to(scenes.seven_splits() + "\ndealer felt-differs")
+    finger.do("void-hand")
+    yield "hand picker"
+    finger.do("back")
+    turn_to(scenes.UNREAD_POCKET)
+    finger.do("key-in")
+    yield "pocket picker"
+    finger.pick(17)
+    page.locator(".review").wait_for()
+    yield "key-in"
+    finger.do("back")
 
 
 @click.command()

@@ -18,4 +18,4 @@ scrape_configs:
   #   tls_config: {ca_file: ca.pem}
   #   authorization: {credentials_file: scrape-token}
   #   static_configs:
-  #     - targets: ["bj-07.studio.example:8443"]
+  #     - targets: ["bac-01.studio.example:8443"]

@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from drivers.registry import byte_protocol_names, protocol_type
+from drivers.vision.camera.folder import CameraFileError
 from studio.cli import BadInput
 from studio.games import all_games
 from studio.journal.errors import JournalError
@@ -48,6 +49,9 @@ DEFAULT_GAME = "blackjack"
     help="Keep the journal here, and resume it if there is one.",
 )
 @click.option("--manual", is_flag=True, help="You are the dealer, with a training tray.")
+@click.option(
+    "--camera", is_flag=True, help="Add a camera, and a scanner or wheel sensor that fails."
+)
 @click.option("--protocol", metavar="P", help="What the virtual scanner, shoe or wheel speaks.")
 def command(
     game: str | None,
@@ -56,6 +60,7 @@ def command(
     speed: float,
     data_dir: Path | None,
     manual: bool,
+    camera: bool,
     protocol: str | None,
 ) -> None:
     """Run a whole table on simulated hardware.
@@ -67,6 +72,10 @@ def command(
         raise BadInput("--speed is not a number; give one from 0.1 to 1000")
     if manual and rounds is not None:
         raise BadInput("--rounds is for the simulated dealer; with --manual, stop with Ctrl-C")
+    if manual and camera:
+        raise BadInput("--camera is for the simulated dealer; the training tray has no camera")
+    if camera and protocol == "angel-eye":
+        raise BadInput("--camera shows a missed scan, which an angel-eye shoe cannot have")
     try:
         if broker is not None:
             BrokerAddress.parse(broker)
@@ -86,11 +95,12 @@ def command(
                 rounds=rounds,
                 speed=speed,
                 manual=manual,
+                camera=camera,
                 protocol=protocol,
                 data_dir=data_dir,
                 say=click.echo,
             )
-    except (JournalError, RosterError) as error:
+    except (JournalError, RosterError, CameraFileError) as error:
         raise BadInput(str(error)) from None
     except (BrokerError, DemoFailed) as error:
         raise click.ClickException(str(error)) from None

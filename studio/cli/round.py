@@ -11,7 +11,7 @@ from studio.evidence import story_find as find
 from studio.evidence.dates import parse_moment
 from studio.evidence.page import printable
 from studio.evidence.story_teller import tell
-from studio.evidence.story_views import rounds_text, story_html, story_text
+from studio.evidence.story_views import exhibits, rounds_text, story_html, story_text
 from studio.journal.reader import JournalReader
 
 _MOST_LISTED = 100
@@ -76,6 +76,7 @@ def command(
             return
         story = tell(reader, ids[0])
     assert story
+    pictures = exhibits(story, data_dir)
     if html:
-        save(html, story_html(story).encode(), data_dir)
-    click.echo(story_text(story))
+        save(html, story_html(story, pictures).encode(), data_dir)
+    click.echo(story_text(story, pictures))

@@ -51,10 +51,6 @@ class Desk:
             self.badge = Badge(person, time.monotonic() + BADGE_SECONDS)
         return person is not None
 
-    def holds_badge(self, raw: bytes) -> bool:
-        """Stale or garbled bytes sign nobody in, but may still spell somebody's badge."""
-        return any(self._roster.by_badge(line.decode("latin-1")) for line in raw.splitlines())
-
     def identify(self, tap: Tap, table: Table) -> inp.Action | inp.BadAction:
         # Refusals are public, so they repeat only names that we know.
         name = tap.name if tap.name in HANDLERS or tap.name in (ATTEST, SIGN_IN) else UNKNOWN

@@ -1,6 +1,5 @@
 """The game servers' side of the loop: their commands, their heartbeat, and the broker's faults."""
 
-import time
 from typing import Protocol
 
 from studio.daemon.clock import TableClock
@@ -28,7 +27,7 @@ class Intake:
         self._dropped = 0
 
     def handle(self, message: UplinkMessage) -> None:
-        incoming = self._uplink.handle(message, time.monotonic())
+        incoming = self._uplink.handle(message, self._clock.host.monotonic())
         if not self._reaches_servers and self.heard_at is not None:
             self.heard_at = None
             self._submit(inp.Tick())

@@ -21,7 +21,7 @@ from studio.engine import Engine
 from studio.mqtt.uplink import Uplink, UplinkMessage
 from studio.panel.errand import Errand
 from studio.panel.office.bench import Bench, BenchErrand
-from studio.panel.picture import Picture
+from studio.panel.picture import Picture, RefusedReading
 from studio.panel.server import Panel
 from studio.panel.taps import BadTap, Tap
 from studio.service.monitor import Monitor
@@ -75,6 +75,7 @@ class Daemon:
         self._tick_at: int | None = None
         self._draw_at: int | None = None
         self._drawn: tuple[int, str | None] | None = None
+        self._refused: RefusedReading | None = None
         self._picture = self._take_picture()
 
     def post(self, message: _Message) -> None:
@@ -161,6 +162,8 @@ class Daemon:
         witnesses = self._rig.sources.witnesses
         moment = inp.Moment(now, self._clock.wall(), os.urandom(32), heard_at, may_open, witnesses)
         refusal = self._engine.submit(input_, moment, raw, once)
+        if refusal and isinstance(input_, inp.FromDevice):
+            self._refused = RefusedReading(self._engine.table.seq, refusal)
         self._uplink.flush(time.monotonic())
         if not once:  # a repeated id never reaches the core, so it stands in for no Tick
             self._could_open, self._tick_at = may_open, None
@@ -238,6 +241,7 @@ class Daemon:
             devices=self._rig.health,
             staff=self._desk.people,
             badge=self._desk.badge,
+            refused=self._refused,
         )
 
     def _show(self) -> None:

@@ -1,13 +1,13 @@
 """The table's devices as the loop sees them: their readings, their health, and their orders."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 
 from drivers import readings as read
 from drivers.config import AutomaticSettings, DeviceSettings
-from drivers.device import Arrival, DeviceMessage, LinkDown, LinkUp, Post, open_device
+from drivers.device import Arrival, BaseDevice, DeviceMessage, LinkDown, LinkUp, Post, open_device
 from drivers.scans import may_spell_badge
 from drivers.vision.camera.device import Camera
 from drivers.vision.camera.messages import Aim, ModelInUse
@@ -20,6 +20,7 @@ from studio.engine import STORAGE_FAILED, Engine
 from studio.panel.picture import DeviceHealth
 from studio.sources import Source, Sources, Submit
 from studio.table import inputs as inp
+from studio.table.entry import ms
 
 log = logging.getLogger(__name__)
 
@@ -36,20 +37,23 @@ class Rig:
         clock: TableClock,
         submit: Submit,
         post: Post,
+        new_device: Callable[[str, DeviceSettings, Post], BaseDevice] = open_device,
     ) -> None:
         self._engine, self._desk, self._clock, self._submit = engine, desk, clock, submit
-        self.devices = {name: open_device(name, each, post) for name, each in settings.items()}
+        self.devices = {name: new_device(name, each, post) for name, each in settings.items()}
         self.cameras = {n: each for n, each in self.devices.items() if isinstance(each, Camera)}
         self._compared = engine.table.round.id if engine.table.round else None
         self.health = {name: DeviceHealth(each.protocol) for name, each in settings.items()}
         self.unheard = set(settings)
-        roles = {name: Source(each.role, each.public_view) for name, each in settings.items()}
+        roles = {name: Source(s.role, s.public_view, s.place) for name, s in settings.items()}
         self.sources = Sources(roles, lambda: engine.table, submit)
-        self._croupiers = {
-            name: Croupier(each)
+        automatic = {
+            name: each
             for name, each in settings.items()
             if isinstance(each, AutomaticSettings) and each.automatic
         }
+        self._automatic = list(automatic)
+        self._croupier = Croupier(automatic[self._automatic[0]]) if automatic else None
         self._unacknowledged: list[tuple[Arrival, bool]] = []
 
     def start(self) -> None:
@@ -71,8 +75,8 @@ class Rig:
                 if dropped:
                     self._submit(inp.Flood(device, dropped))
                 self._take_link(device, None)
-            case LinkDown(device, _, reason):
-                self._take_link(device, reason)
+            case LinkDown(device, _, reason, quiet_seconds):
+                self._take_link(device, reason, ms(quiet_seconds))
 
     def tend(self) -> None:
         """After every turn of the loop. Nothing is acknowledged or ordered while writes fail."""
@@ -84,12 +88,17 @@ class Rig:
         for arrival, refused in self._unacknowledged:
             self.devices[arrival.device].acknowledge(arrival, refused)
         self._unacknowledged.clear()
-        for name, croupier in self._croupiers.items():
-            was_stuck = croupier.stuck
-            for command in croupier.commands(self._engine.table, self._clock.now):
-                self.devices[name].send(command)
-            if croupier.stuck != was_stuck:
-                self._submit(inp.Alarm(WHEEL_STUCK, croupier.stuck, name))
+        if self._croupier:
+            self._run_wheel(self._croupier)
+
+    def _run_wheel(self, croupier: Croupier) -> None:
+        """Two ports of one wheel must not both order its launch."""
+        was_stuck, first = croupier.stuck, self._automatic[0]
+        for command in croupier.commands(self._engine.table, self._clock.now):
+            port = next((name for name in self.sources.leading if name in self._automatic), first)
+            self.devices[port].send(command)
+        if croupier.stuck != was_stuck:
+            self._submit(inp.Alarm(WHEEL_STUCK, croupier.stuck, first))
 
     def _tend_cameras(self) -> None:
         latest = self._engine.table.round
@@ -127,9 +136,9 @@ class Rig:
             return self.sources.take(input_, raw or None)
         return self._submit(input_, raw=raw or None)
 
-    def _take_link(self, device: str, fault: str | None) -> None:
+    def _take_link(self, device: str, fault: str | None, quiet_ms: int = 0) -> None:
         log.log(logging.WARNING if fault else logging.INFO, "%s: %s", device, fault or "reading")
         health = replace(self.health[device], online=fault is None, fault=fault)
         self.health = self.health | {device: health}
-        self.sources.take(inp.Link(device, fault))
+        self.sources.take(inp.Link(device, fault, quiet_ms=quiet_ms))
         self.unheard.discard(device)

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from studio.games.felt import Pocket
 from studio.games.game import Json
+from studio.table.events import Pictured
 
 Standing = Literal["in play", "settled", "corrected", "void", "skipped"]
 Kind = Literal["step", "card", "decision", "refusal", "hold", "override", "outcome"]
@@ -103,6 +104,17 @@ class Discard(Struct, frozen=True):
     cards: list[Card]
 
 
+class Frame(Struct, frozen=True):
+    """A picture that a camera kept. It is `withheld` while a hidden card could be in it."""
+
+    seq: int
+    time: str
+    source: str
+    shows: Pictured
+    sha256: str
+    withheld: bool
+
+
 class RoundSummary(Struct, frozen=True):
     id: str
     number: int
@@ -135,5 +147,6 @@ class Story(Struct, frozen=True, kw_only=True):
     decisions: list[Decision]
     overrides: list[Override]
     discards: list[Discard]
+    frames: list[Frame]
     timeline: list[Line]
     lines_left_out: int

@@ -5,6 +5,7 @@ from studio.evidence.secrecy import Secrecy
 from studio.evidence.story import Card, Discard, Hand, Line, Override, Story
 from studio.evidence.story_decisions import decisions
 from studio.evidence.story_find import OUTCOMES, round_that_asked, summarise
+from studio.evidence.story_frames import frames
 from studio.evidence.story_results import changes, hand_name, revisions, verdicts
 from studio.evidence.story_rules import rules_that_mattered
 from studio.evidence.story_words import in_words, plain
@@ -228,6 +229,7 @@ class _Teller:
                 if isinstance(entry.event, ev.OverrideRecorded)
             ],
             discards=self._discards(felt),
+            frames=frames(self.told, self.start, self.end, self.faces, self.secrecy),
             timeline=[self._line(entry) for entry in self.told],
             lines_left_out=self.left_out,
         )

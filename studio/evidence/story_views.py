@@ -1,14 +1,39 @@
 """A story as text and as a page."""
 
-from collections.abc import Iterator
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from studio.evidence.page import clock, columns, printable, render
-from studio.evidence.story import Card, Change, Line, RoundSummary, Story
+from studio.evidence.story import Card, Change, Frame, Line, RoundSummary, Story
+from studio.evidence.story_frames import Checked, check_frame
 from studio.evidence.story_words import plain
 
+_VERDICTS = {
+    "true": "matches its journaled hash",
+    "changed": "CHANGED: it does not match its journaled hash",
+    "missing": "MISSING from the data directory",
+}
 
-def story_html(story: Story) -> str:
-    return render("story.html", story=story, facts=_facts(story))
+
+class Exhibit(NamedTuple):
+    frame: Frame
+    checked: Checked
+    verdict: str
+
+    @property
+    def url(self) -> str:
+        return f"data:image/jpeg;base64,{b64encode(self.checked.jpeg or b'').decode()}"
+
+
+def exhibits(story: Story, data_dir: Path) -> list[Exhibit]:
+    checked = ((frame, check_frame(data_dir, frame)) for frame in story.frames)
+    return [Exhibit(f, c, _VERDICTS.get(c.verdict, story.withheld_notice)) for f, c in checked]
+
+
+def story_html(story: Story, pictures: Sequence[Exhibit] = ()) -> str:
+    return render("story.html", story=story, facts=_facts(story), pictures=pictures)
 
 
 def rounds_text(rounds: list[RoundSummary]) -> str:
@@ -19,7 +44,7 @@ def rounds_text(rounds: list[RoundSummary]) -> str:
     return "\n".join(columns([["round", "id", "opened (UTC)", "standing", "result"], *rows]))
 
 
-def story_text(story: Story) -> str:
+def story_text(story: Story, pictures: Sequence[Exhibit] = ()) -> str:
     round_ = story.round
     title = f"Round {round_.number}, {story.game} table {story.table}"
     lines = [printable(title), printable(f"{round_.standing.upper()}: {round_.summary}")]
@@ -32,6 +57,9 @@ def story_text(story: Story) -> str:
         "Overrides": [*map(printable, _overrides(story))],
         "Discard rack, from the bottom": columns(
             [[pile.origin, _cards(pile.cards)] for pile in story.discards]
+        ),
+        "Camera pictures": columns(
+            [[f"#{f.seq}", f.source, f.shows, f.sha256, verdict] for f, _, verdict in pictures]
         ),
         "Timeline (UTC)": _timeline(story),
         "Rules that mattered": columns([[key, plain(value)] for key, value in story.rules.items()]),

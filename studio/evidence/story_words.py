@@ -88,6 +88,11 @@ def _step(event: ev.Event) -> str:
             return f"the wheel is {phase}" + ("" if spin is None else f" (spin {spin})")
         case ev.TableConfigured(why, software=software):
             return f"configured ({why}), software {software}"
+        case ev.PictureKept(source, _, shows):
+            return f"a picture of the {shows} is kept, source {source}"
+        case ev.CameraAimed(source, zones, _, by):
+            what = "calibration" if zones is None else "zones"
+            return f"{source} takes up its {what}" + (f", set by {by}" if by else "")
         case ev.ChainSigned():
             return "the table signs the record"
     name = event.type.replace(".", " ").replace("_", " ")

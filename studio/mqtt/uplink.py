@@ -61,6 +61,7 @@ class Uplink:
         settings: MqttSettings,
         journal: Journal,
         post: Callable[[UplinkMessage], None],
+        new_connection: Callable[..., Connection] = Connection,
     ) -> None:
         self._topics = Topics(table_id)
         self._outbox = Outbox(self._topics, journal)
@@ -79,7 +80,7 @@ class Uplink:
         self.dropped = 0
         """How many commands a flood has cost so far."""
         # The id is fixed so that a dead connection's will cannot overwrite a newer `online`.
-        self._connection = Connection(
+        self._connection = new_connection(
             settings,
             f"studio-table-{table_id}",
             self._receive,

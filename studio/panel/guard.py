@@ -20,7 +20,7 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 # What a screen needs in order to sign in. None of it tells anything about the table.
-_OPEN_TO_ALL = ("/", "/static", "/api/session")
+_OPEN_TO_ALL = ("/", "/office", "/static", "/api/session")
 # These take a scraper's token too, and so do their own checking.
 _FOR_SCRAPERS = ("/health", "/metrics")
 

@@ -23,6 +23,11 @@ class DeviceHealth(Struct, frozen=True):
     agreement: Agreement | UnsetType = UNSET  # a camera's
 
 
+class RefusedReading(Struct, frozen=True):
+    seq: int
+    reason: str
+
+
 class Badge:
     """A sign-in that waits to be used once, until `expires` on the monotonic clock."""
 
@@ -52,6 +57,7 @@ class Picture(Struct, frozen=True, kw_only=True):
     devices: dict[str, DeviceHealth]
     staff: tuple[Person, ...]
     badge: Badge | None
+    refused: RefusedReading | None = None  # the latest, for the panel to sound
 
     def for_state_topic(self) -> Json:
         state = {"table": self.table_id, "epoch": self.epoch, "write_error": self.write_error}
@@ -65,6 +71,7 @@ class Picture(Struct, frozen=True, kw_only=True):
             "devices": self.devices,
             "staff": self.staff,
             "badge": self.badge.holder if self.badge else None,
+            "refused": self.refused,
             "pockets": self.table.game.wheel,
             "dealing_order": dealing_order(self.table.round),
             "reasons": {"ruling": REASONS, "no_spin": NO_SPIN_REASONS},

@@ -137,6 +137,7 @@ def _take_link(draft: Draft, link: inp.Link) -> None:
     )
     if sight == "none":
         betting.close_bets(draft, "device-lost")
+        wheel.void_if_ball_went_unwatched(draft, link.quiet_ms)
     elif was_blind:
         _check_felt(draft, "device-back")
     elif sight == "face-up":  # it reads only what it is shown, so a card may have gone unread

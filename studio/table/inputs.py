@@ -83,10 +83,14 @@ class FromDevice(Struct, frozen=True):
 
 
 class Link(FromDevice, frozen=True):
-    """`fault` is None when the device is being read. `sight` is given if there are others."""
+    """`fault` is None when the device is being read. `sight` is given if there are others.
+
+    `quiet_ms` is how long a device with a heartbeat had been unheard when it was found lost.
+    """
 
     fault: str | None
     sight: Sight | None = None
+    quiet_ms: int = 0
 
 
 class Picture(FromDevice, frozen=True):
@@ -108,7 +112,8 @@ class Model(FromDevice, frozen=True):
 class Scan(FromDevice, frozen=True):
     """`at` is when it reached the link. `distinct` says that it cannot be a bounce.
 
-    `missed` says that only a second source read it.
+    `missed` says that only a second source read it, and `overlaps` that it may be the last card
+    again, from a source that has just taken the lead.
     """
 
     card: str
@@ -119,6 +124,7 @@ class Scan(FromDevice, frozen=True):
     place: str | None = None
     nth: int | None = None
     missed: bool = False
+    overlaps: bool = False
 
     @property
     def keyed(self) -> bool:

@@ -9,7 +9,7 @@ from studio.table import events as ev
 from studio.table.apply.vault import WHEEL_BIAS
 from studio.table.betting import close_bets, close_bets_if_due, void
 from studio.table.draft import Draft, Refused
-from studio.table.entry import Secret
+from studio.table.entry import Secret, ms
 from studio.table.inputs import PocketReport, PocketWitness, WheelReport
 from studio.table.state import Round, Wheel
 
@@ -145,6 +145,16 @@ def void_if_bets_outlasted_ball(draft: Draft) -> None:
         return
     known = spin.landed is not None or draft.moment.at > spin.safe_until
     if known and live.shut_at > spin.safe_until:
+        void(draft, live, "bets-open-when-ball-dropped")
+
+
+def void_if_ball_went_unwatched(draft: Draft, quiet_ms: int) -> None:
+    """A wheel's silence is noticed late, and its call to close the bets may have been lost."""
+    live = _awaiting_ball(draft)
+    if not live or not live.spin.launched:
+        return
+    heard_at = draft.moment.at - quiet_ms
+    if live.shut_at > heard_at + ms(draft.table.wheel_rules.ball_drop_seconds):
         void(draft, live, "bets-open-when-ball-dropped")
 
 

@@ -103,7 +103,7 @@ def test_a_number_that_is_not_where_the_ball_lies_needs_a_witness():
 
 
 def test_basic_events():
-    assert read("*S", "*S", "*N", "*N", "*W 0") == [*game(1, 0), WheelStatus("ready", 2)]
+    assert read("*S", "*S", "*N", "*W 0") == [*game(1, 0), WheelStatus("ready", 2)]
     assert news("*S", "*N", "*S", "*N", "*W 00") == [NoSpin("respin"), Pocket("00", 1)]
     assert news("*S", "*N", "*W 29", "*N", "*W 29") == [Pocket(29, 1), Pocket(29, 2)]
 
@@ -115,3 +115,11 @@ def test_a_basic_result_counts_only_straight_after_no_more_bets(before):
 
 def test_replies_and_bonus_lines_say_nothing():
     assert wired.read("cammegh-mercury", "OK", "0", "1", "*Y:1:123", "*Y:P:0", "*Y:A:05") == []
+
+
+@pytest.mark.parametrize("gap", [["*W 1\x117", "*S"], ["*W1", "*S"], []])
+def test_fault_04_a_basic_result_that_was_lost_is_never_taken_for_a_respin(gap):
+    readings = wired.read("cammegh-mercury", "*S", "*N", *gap, "*N", "*W  5")
+    awaited = next(r.spin for r in readings if getattr(r, "phase", None) == "closing")
+    assert [r.spin for r in readings if isinstance(r, Pocket)] == [awaited + 1]
+    assert NoSpin not in map(type, readings)

@@ -179,7 +179,8 @@ def test_a_silent_wheel_is_down_until_a_good_frame(port, start):
     inbox.next(LinkUp)
     port.write(SETTLED)
     assert [type(r) for r in inbox.next(Arrival).readings] == [WheelStatus, Pocket]
-    assert inbox.next(LinkDown).reason == "silent"
+    down = inbox.next(LinkDown)
+    assert (down.reason, down.quiet_seconds >= 1) == ("silent", True)
     port.write(b"noise\r\n")
     assert [type(r) for r in inbox.next(Arrival).readings] == [Garbled]
     port.write(SETTLED)

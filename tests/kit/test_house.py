@@ -114,22 +114,22 @@ def test_a_correction_and_a_void_are_paid_by_difference_and_a_replay_pays_nothin
     )
     round_id = next(event["round"] for event in stage.events() if event["type"] in OUTCOMES)
     books, said = Books(tmp_path / "books", KEY, Position(1, 0)), []
-    books.keep(round_id, Slip({}, [Bet("ada", "tie", D(10))]))
+    books.keep(round_id, Slip({}, [Bet("p1", "tie", D(10))]))
     for _ in range(2):
         GameServer(Recording(stage), books, display.Display(said.append, 0)).serve(0)
-    assert [line.strip() for line in said if "ada" in line] == [
-        "Paid ada -10 (tie -10); balance -10",
-        "Adjusted ada +90 (tie +80); balance 80",
-        "Adjusted ada -80 (tie +0); balance 0",
+    assert [line.strip() for line in said if "p1" in line] == [
+        "Paid p1 -10 (tie -10); balance -10",
+        "Adjusted p1 +90 (tie +80); balance 80",
+        "Adjusted p1 -80 (tie +0); balance 0",
     ]
 
 
 def test_an_event_that_fails_half_way_leaves_nothing_in_the_books(tmp_path):
     books = Books(tmp_path / "books", KEY, Position(1, 4))
     with pytest.raises(KeyboardInterrupt), books.entering(Position(1, 5)):
-        books.credit("r", 1, "ada", D(5))
+        books.credit("r", 1, "p1", D(5))
         raise KeyboardInterrupt
-    assert (books.position.seq, books.credit("r", 1, "ada", D(1))) == (4, 1)
+    assert (books.position.seq, books.credit("r", 1, "p1", D(1))) == (4, 1)
     with pytest.raises(BooksError, match="another key"):
         Books(tmp_path / "books", "0" * 64, Position(1, 0))
 

@@ -7,7 +7,6 @@ import re
 import signal
 import subprocess
 import urllib.request
-from pathlib import Path
 
 import paho.mqtt.client as paho
 import pytest
@@ -19,8 +18,8 @@ from studio.sim.broker import LocalBroker
 from tests.support.broker import PATIENCE, wait_until
 from tests.support.daemon import RunningTable
 from tests.support.floor import running_floor
+from tests.support.manual import DOCS, ROOT, blocks
 
-ROOT = Path(__file__).parents[2]
 SHIPPED = ROOT / "config/mosquitto"
 PUBLIC = {"events", "results", "state", "status"}
 LEAVES = sorted(PUBLIC | {"private", "replies", "resent/gs", "commands"})
@@ -30,7 +29,7 @@ PASSWORD = "p/w@d #1"
 @pytest.fixture
 def secure(tmp_path):
     """The broker, with `.by_cert` and `.by_password` as ports. Its files are in `tmp_path`."""
-    script = re.search(r"```sh\n(.*?)```", (ROOT / "docs/broker.md").read_text(), re.DOTALL)[1]
+    script = blocks(DOCS / "broker.md", "sh")[0]
     script += f"for u in viewer game-server; do mosquitto_passwd -b passwords $u '{PASSWORD}'; done"
     environment = os.environ | {"BROKER": "localhost"}
     subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=environment, check=True)
@@ -76,7 +75,7 @@ def topics(table, leaves):
 
 
 def test_who_may_write_and_read_what(secure):
-    users = {name: User(secure, name) for name in ("bj-07", "tcp-01", "game-server")}
+    users = {name: User(secure, name) for name in ("bac-01", "tcp-01", "game-server")}
     users["viewer"] = User(secure, "viewer", secure.by_password, PASSWORD)
     every = {topic for name in users for topic in topics(name, LEAVES)}
     for _ in range(2):  # an answer to a publish shows that all before it has been dealt with
@@ -85,14 +84,14 @@ def test_who_may_write_and_read_what(secure):
         user.may_write("flush")
         user.close()
 
-    assert written["bj-07"] == topics("bj-07", LEAVES)
+    assert written["bac-01"] == topics("bac-01", LEAVES)
     assert written["game-server"] == {topic for topic in every if topic.endswith("/commands")}
     assert written["viewer"] == set()
-    assert users["bj-07"].heard == topics("bj-07", ["commands", "status"])
-    assert users["viewer"].heard == topics("bj-07", PUBLIC) | topics("tcp-01", PUBLIC)
+    assert users["bac-01"].heard == topics("bac-01", ["commands", "status"])
+    assert users["viewer"].heard == topics("bac-01", PUBLIC) | topics("tcp-01", PUBLIC)
     assert (
         users["game-server"].heard
-        == (written["bj-07"] | written["tcp-01"]) - written["game-server"]
+        == (written["bac-01"] | written["tcp-01"]) - written["game-server"]
     )
 
     for password in (None, "wrong"):

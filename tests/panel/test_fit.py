@@ -13,6 +13,8 @@ from tests.support.daemon import PIN
 from tests.support.scenario import SCENARIOS, play
 from tools.screenshots import SIZES, tour
 
+pytestmark = pytest.mark.usefixtures("one_browser")
+
 FLAWS = Path(__file__).with_name("flaws.js").read_text()
 
 
@@ -56,11 +58,11 @@ def test_seven_split_seats_show_every_index(shown):
 def test_names_stay_text_and_trouble_is_told(shown):
     stills, page = shown
     hostile = '<img src=x onerror="alert(1)">' + "W" * 34
-    stills.roster.add(Person("eve", hostile, "supervisor"), pin=PIN)
+    stills.roster.add(Person("hostile", hostile, "supervisor"), pin=PIN)
     stills.show(
         page,
         play(scenes.MID_ROUND),
-        dealer=Person("eve", hostile, "dealer"),
+        dealer=Person("hostile", hostile, "dealer"),
         devices={"<b>shoe</b>": DeviceHealth("barcode-line", False, "gone")},
         broker=False,
         unsent=1234,
@@ -104,6 +106,12 @@ def test_unknown_games_holds_and_actions_still_get_a_screen(shown):
     expect(page.locator("#prompt h1")).to_have_text("Dice cocked")
     expect(page.locator('[data-do="shake-it"]')).to_have_text("Shake it")
     expect(page.locator("#felt .card")).to_have_count(4)
+
+    # A view that cannot be drawn must not leave the old prompt looking fresh.
+    page.evaluate("addEventListener('unhandledrejection', (event) => event.preventDefault())")
+    for sent, stale in ((view | {"devices": None}, 1), (view, 0)):
+        page.evaluate("(view) => stream.onmessage({ data: JSON.stringify(view) })", sent)
+        expect(page.locator("#stale:visible")).to_have_count(stale)
 
     # The stream is open but silent. The daemon's last view may be half a second old already.
     page.clock.run_for(1000)

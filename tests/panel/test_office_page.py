@@ -1,10 +1,13 @@
 """The pit boss's and the technician's pages, by touch."""
 
+import pytest
 from playwright.sync_api import expect
 
 from studio.staff import Roster
 from tests.support.browser import open_page
 from tests.support.daemon import PIN, RunningTable
+
+pytestmark = pytest.mark.usefixtures("one_browser")
 
 
 def tap(page, *selectors):
@@ -29,11 +32,11 @@ def test_a_pit_boss_corrects_a_coup_with_a_preview_and_a_second_person(tmp_path,
             sign_in(page, "boss")
             expect(page.locator("[data-round='1']")).to_contain_text("Player wins, 9\u20135")
             tap(page, "[data-round='1']", "[data-do=correct]", "[data-position='1']")
-            tap(page, "[data-pick=replace]", "[data-pick='2S']")
+            tap(page, "[data-do=replace]", "[data-pick='2S']")
             expect(page.locator(".sheet:visible .error")).to_be_visible()  # a third card is owed
-            expect(page.locator("[data-do=next]")).to_be_disabled()
+            expect(page.locator("[data-do=preview]")).to_be_disabled()
             tap(page, "[data-do=undo]", "[data-position='4']")
-            tap(page, "[data-pick=replace]", "[data-pick='7C']", "[data-do=next]")
+            tap(page, "[data-do=replace]", "[data-pick='7C']", "[data-do=preview]")
             expect(page.locator(".after .headline")).to_have_text("Tie, 9\u20139")
             assert table.events("round.corrected") == []
             tap(page, "[data-choice=wrong-read]", "[data-do=sign]")

@@ -57,7 +57,7 @@ def test_who_may_do_what(table):
     assert table.act("inspect") == "not-now"
     assert table.act("take-over") == "needs-sign-in"
 
-    dealer, technician = table.hire("dee", "dealer"), table.hire("tec", "technician")
+    dealer, technician = table.hire("dealer-1", "dealer"), table.hire("tec", "technician")
     table.hire("boss", "supervisor")
     assert table.act("pause") == "needs-sign-in"
     assert table.act("take-over", dealer | {"pin": "000000"}) == "wrong-pin"
@@ -75,7 +75,7 @@ def test_who_may_do_what(table):
     assert len(table.events("shoe.inspected")) == 1
     assert [e["data"]["why"] for e in table.events("table.configured")] == ["start", "demand"]
     refused = {(e["data"]["reason"], e["data"]["by"]) for e in table.events("action.refused")}
-    assert {("wrong-pin", "dee"), ("unknown-person", "unknown")} <= refused
+    assert {("wrong-pin", "dealer-1"), ("unknown-person", "unknown")} <= refused
     assert f'"{PIN}"' not in json.dumps(table.events()) and PIN not in table.log
 
 

@@ -28,7 +28,7 @@ def post(table, path, body=None, token=None):
 
 def test_a_session_has_its_role_and_ends_with_its_ruling(tmp_path, broker):
     with RunningTable(tmp_path, broker, "baccarat") as table:
-        dealer = post(table, "api/session", {"by": table.hire("dee", "dealer")})["token"]
+        dealer = post(table, "api/session", {"by": table.hire("dealer-1", "dealer")})["token"]
         table.hire("boss", "supervisor")
         assert post(table, "api/session", {"by": BOSS | {"pin": "0000"}})["error"] == "wrong-pin"
         refused = table.next("action.refused")["data"]
@@ -49,7 +49,7 @@ def test_a_session_has_its_role_and_ends_with_its_ruling(tmp_path, broker):
             Finger(page).do("menu")
             Finger(page).choose("da")
             Finger(page).reads("Efterse bordet")
-        assert Roster(table.data_dir).language("dee") == "da"
+        assert Roster(table.data_dir).language("dealer-1") == "da"
 
 
 def test_idleness_and_roster_changes_end_a_sign_in(tmp_path):
@@ -121,10 +121,11 @@ def test_with_tls_everything_needs_a_sign_in(tmp_path, broker, pem):
         except urllib.error.HTTPError as error:
             return error.status
 
-    table.hire("dee", "dealer")
+    table.hire("dealer-1", "dealer")
     table.hire("tec", "technician")
     with table, open_page(table.url, ignore_https_errors=True) as page:
-        assert [status(path) for path in ("api/view", "api/stream", "office")] == [401] * 3
+        assert [status(path) for path in ("api/view", "api/stream")] == [401] * 2
+        assert (status("office"), status("api/office/rounds")) == (200, 401)
         assert status("api/action", b'{"id":"1","name":"pause"}') == 401
         assert (status(""), status("", Host="localhost")) == (200, 403)
 
@@ -137,8 +138,8 @@ def test_with_tls_everything_needs_a_sign_in(tmp_path, broker, pem):
         finger.do("call-supervisor")
         assert table.next("action.refused")["data"]["reason"] == "needs-dealer"
         finger.do("take-over")
-        finger.sign("dee", PIN)
+        finger.sign("dealer-1", PIN)
         finger.reads("Inspect the table")
         page.reload()
         finger.do("felt-differs")
-        assert table.next("table.held")["data"]["by"] == "dee"
+        assert table.next("table.held")["data"]["by"] == "dealer-1"

@@ -10,7 +10,9 @@ from drivers.barcode_line import VirtualScanner
 from tests.support.browser import Finger, open_page
 from tests.support.daemon import PIN, RunningTable
 
-BADGES = {"anna": "STAFF-ANNA-4821", "bo": "STAFF-BO-977310", "boss": "STAFF-7Q2M9XK4"}
+pytestmark = pytest.mark.usefixtures("one_browser")
+
+BADGES = {"dealer-1": "STAFF-KW3N-4821", "dealer-2": "STAFF-XD-977310", "boss": "STAFF-7Q2M9XK4"}
 
 
 class Shift(Finger):
@@ -58,7 +60,7 @@ class Shift(Finger):
 
     def hand_over(self):
         self.do("menu", "take-over", "agree")
-        self.badge("bo")
+        self.badge("dealer-2")
 
     def change_shoe(self):
         self.do("menu", "desk")
@@ -76,19 +78,22 @@ def shift(tmp_path, broker, game, **rules):
         table.beating = False
         for staff_id, badge in BADGES.items():
             table.hire(staff_id, "supervisor" if staff_id == "boss" else "dealer", badge)
-        with open_page(table.url) as page:
+        with open_page(table.url, prepare=spy) as page:
             at = Shift(page, table)
             at.reads("Sign in to deal")
             table.beating = True
             at.do("take-over")
-            at.sign("anna", PIN)
-            at.is_dealing("Anna")
+            at.sign("dealer-1", PIN)
+            at.is_dealing("Dealer-1")
             yield at, table
         table.assert_unbroken_chain()
 
 
 def test_blackjack(tmp_path, broker):
     with shift(tmp_path, broker, "blackjack", burn_cards=2, new_dealer_burn_cards=0) as (at, table):
+        table.scan("AS")
+        expect(at.page.locator(".toast")).to_have_text("No shoe is in play")
+        assert at.page.evaluate("tones") == ["square"] * 2  # the badge and the taps were silent
         at.open_shoe()
         at.reads("Burn 2 more")
         table.scan("2C 3C")
@@ -118,7 +123,7 @@ def test_blackjack(tmp_path, broker):
             (seat["hands"][0]["cards"], seat["hands"][0]["outcome"]) for seat in result["seats"]
         ]
         assert hands == [(["KH", "QS"], "win"), (["6C", "5H", "4S"], "lose")]
-        at.is_dealing("Bo")
+        at.is_dealing("Dealer-2")
         at.do("shuffle")
         at.reads("Burn 2 more")
         assert table.view()["shoe"]["number"] == 2
@@ -139,7 +144,7 @@ def test_baccarat(tmp_path, broker):
         at.do("confirm")
         assert table.next("round.result")["data"]["banker"]["cards"] == ["2H", "3C"]
         expect(at.page.locator(".bead-plate .mark")).to_have_text(["P"])
-        at.is_dealing("Bo")
+        at.is_dealing("Dealer-2")
 
         table.lock()
         at.change_shoe()
@@ -172,7 +177,7 @@ def test_three_card_poker(tmp_path, broker):
         result = table.next("round.result")["data"]
         assert result["seats"][0]["cards"] == ["AS", "AD", "9C"]
         assert result["dealer"]["cards"] == ["QH", "7C", "2D"]
-        at.is_dealing("Bo")
+        at.is_dealing("Dealer-2")
 
         # It is shuffled after every round, so it is the cards that are changed.
         at.do("menu", "desk")
@@ -203,14 +208,73 @@ def test_roulette(tmp_path, broker):
         at.choose("wrong-read")
         at.do("rule")
         expect(at.page.locator("[data-person]")).to_have_count(2)
-        at.sign("anna", PIN)
+        at.sign("dealer-1", PIN)
         assert table.next("round.corrected")["data"]["pocket"] == 0
-        assert table.next("override.recorded")["data"]["second"] == "anna"
+        assert table.next("override.recorded")["data"]["second"] == "dealer-1"
         expect(at.page.locator(".history .pocket")).to_have_text(["0"])
 
         at.do("menu", "take-over", "agree")
-        at.sign("bo", PIN)
-        at.is_dealing("Bo")
+        at.sign("dealer-2", PIN)
+        at.is_dealing("Dealer-2")
+
+        # The wheel never reports this spin's number.
+        table.move_wheel("ready")
+        table.lock()
+        table.move_wheel("spinning", "closing")
+        at.reads("No more bets")
+        at.do("menu", "felt-differs", "desk")
+        at.sign("boss", PIN)
+        at.do("key-in")
+        at.pick(32)
+        expect(at.page.locator(".becomes .pocket")).to_have_text("32")
+        at.rule("key-in", "device-fault")
+        assert table.next("round.result")["data"]["pocket"] == 32
+
+
+def test_a_pit_boss_keys_in_cards_voids_a_hand_and_swaps_a_card(tmp_path, broker):
+    with RunningTable(tmp_path, broker, "blackjack", error_burn_cards=0) as table:
+        table.hire("boss", "supervisor", BADGES["boss"])
+        table.open_shoe()
+        table.lock(1, 3)
+        table.scan("KH 9C 7S QD")
+        with open_page(table.url, prepare=spy) as page:
+            at = Shift(page, table)
+            at.call_boss()
+            for card, place in (("TC", "Seat 3"), ("JH", "Dealer")):  # on the one sign-in
+                at.do("key-in")
+                at.pick(card)
+                expect(page.locator(".change .name")).to_have_text([place])
+                at.choose("device-fault")
+                at.do("rule")
+                assert table.next("override.recorded")["data"]["action"] == "key-in"
+            expect(page.locator(".sheet")).to_have_count(0)
+
+            table.next("decision.asked")  # a hold withdraws this one
+            at.call_boss()
+            at.do("void-hand")
+            at.pick("1/1")
+            expect(page.locator(".becomes")).to_contain_text("Void")
+            at.rule("void-hand", "dealer-error")
+            table.decide("stand")
+
+            at.do("menu", "desk")
+            at.badge("boss")
+            at.do("swap-card")
+            at.pick("9C")
+            at.do("done")
+            at.rule("swap-card", "damaged-cards")
+            table.next("card.swapped")
+            at.do("reveal")
+            result = table.next("round.result")["data"]
+            assert result["dealer"]["cards"] == ["7S", "JH"]
+            hands = [seat["hands"][0] for seat in result["seats"]]
+            assert [hand["outcome"] for hand in hands] == ["void", "win"]
+            assert hands[1]["cards"] == ["9C", "TC"]
+
+            page.evaluate("tones.length = 0")
+            table.port.unplug()
+            at.reads("Stop: a device is down")
+            assert page.evaluate("tones") == ["triangle"] * 3
 
 
 @pytest.fixture
@@ -244,12 +308,18 @@ fetch = async (...sent) => {
 """
 
 
+def spy(page):
+    page.add_init_script(SPY)
+
+
 def test_no_hidden_card_reaches_the_browser_and_each_event_has_its_sound(dealt):
-    with open_page(dealt.url, prepare=lambda page: page.add_init_script(SPY)) as page:
+    with open_page(dealt.url, prepare=spy) as page:
         at = Shift(page, dealt)
         at.call_boss()
         at.insert(1, "2S")  # this would move the hole card to where it is face up
         expect(page.locator(".change").first).to_be_visible()
+        at.do("back")
+        expect(page.locator(".sequence .new [data-card]")).to_have_attribute("data-card", "2S")
         at.do("back", "back", "resume")
         dealt.decide("hit")
         at.reads("Seat 1 hits: one card")

@@ -147,6 +147,8 @@ def test_by_touch_a_missed_scan_shows_on_the_tray_and_a_badge_signs_in(tmp_path)
         assert len(you.events("card.dealt")) == 1
 
         panel = page.frames[1]
+        boxes = [button.bounding_box() for button in panel.locator("#taps button").all()]
+        assert min(min(box["width"], box["height"]) for box in boxes) >= 48  # as scaled down
         panel.goto(you.url + "office")
         expect(panel.locator(".sign-in")).to_be_visible()
         move("badge-technician")

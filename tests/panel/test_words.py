@@ -8,6 +8,7 @@ from typing import get_args
 import pytest
 
 import studio
+from drivers import angel_eye, cammegh_mercury, cammegh_slingshot
 from studio.engine import STORAGE_FAILED
 from studio.games.steps import WindowName
 from studio.games.three_card_poker import RANK_NAMES
@@ -38,6 +39,16 @@ def alarms():
     return found(r'alarm\("([a-z-]+)"', "table/**/*.py") | {constants[name] for name in named}
 
 
+def device_faults():
+    flags = (*cammegh_mercury.Flag, *cammegh_slingshot.Flag)
+    return {flag.code for flag in flags} | set(angel_eye._ERRORS.values())
+
+
+def told_refusals():
+    [listed] = found(r"const TOLD = (\[[^]]*])", "panel/static/dealer/news.js")
+    return json.loads(listed)
+
+
 def prompts():
     lines = found(r'"key": ([^,}]*)', "table/prompt.py") | found(r"key = (.*)", "table/prompt.py")
     keys = set(re.findall(r'"([a-z-]+)"', " ".join(lines)))
@@ -51,12 +62,13 @@ NEEDED = {
     "reason.{}": lambda: (*REASONS, *NO_SPIN_REASONS),
     "prompt.{}": prompts,
     "prompt.deal.{}": lambda: found(r'why="([a-z-]+)"', "games/*.py"),
-    "alarm.{}": alarms,
+    "alarm.{}": lambda: alarms() | device_faults(),
     "rank.{}": lambda: RANK_NAMES,
     "wheel.{}": lambda: get_args(WheelPhase),
     "refusal.needs-{}": lambda: get_args(Role),
     "refusal.{}": lambda: {
         *get_args(Reason),
+        *told_refusals(),
         *found(r'Refus(?:ed|al)\(f?"([a-z-]+)[":]', "table/**/*.py", "panel/*.py"),
         *found(r'(?:Unproven|BadAction)\([\w., ]*"([a-z-]+)"', "daemon/desk.py", "panel/*.py"),
     },

@@ -7,6 +7,25 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.broker import PATIENCE
 
+_running = []
+
+
+@contextmanager
+def chromium():
+    """Pages opened meanwhile share this browser, which is slow to start. They share no storage."""
+    if _running:
+        yield _running[0]
+        return
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert path, "Chromium is not installed; on Debian: apt install chromium"
+    expect.set_options(timeout=PATIENCE * 1000)
+    with sync_playwright() as playwright:
+        _running.append(playwright.chromium.launch(executable_path=path))
+        try:
+            yield _running[0]
+        finally:
+            _running.pop().close()
+
 
 @contextmanager
 def open_page(url, width=1024, height=600, prepare=None, **options):
@@ -14,17 +33,13 @@ def open_page(url, width=1024, height=600, prepare=None, **options):
 
     `prepare(page)` runs before the page is loaded.
     """
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert chromium, "Chromium is not installed; on Debian: apt install chromium"
-    expect.set_options(timeout=PATIENCE * 1000)
     problems = []
 
     def note(message):
         if "Content Security Policy" in message.text:
             problems.append(message.text)
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+    with chromium() as browser:
         size = {"width": width, "height": height}
         page = browser.new_page(viewport=size, has_touch=True, **options)
         page.on("pageerror", lambda error: problems.append(error.stack))
@@ -35,7 +50,7 @@ def open_page(url, width=1024, height=600, prepare=None, **options):
         try:
             yield page
         finally:
-            browser.close()
+            page.close()
             assert not problems, problems
 
 

@@ -21,13 +21,14 @@ from tests.support.browser import open_page
 from tests.support.daemon import PIN
 from tests.support.scenario import SCENARIOS, play
 
-ANNA = Person("anna", "Anna Ørsted", "dealer")
+DEALER = Person("dealer-1", "Dealer 1", "dealer")
 BLACKJACK = "game blackjack\nset burn_cards 0\nshoe\n"
 MID_ROUND = BLACKJACK + (
     "round 1 2 3 5 7\ncard KH 8S AD 6C 9H 7D QS 8D JC 5H 7C 4S\n"
     "stand\nsplit\ncard 3H\nhit\ncard 9C\nstand\ncard KD\nstand\ndouble\n"
 )
 MISSED_SCAN = BLACKJACK + "round 2 4 6\ncard KH 9D 6C QS\ndealer felt-differs\n"
+UNREAD_POCKET = "game roulette\nround\ndealer felt-differs\n"
 
 
 def seven_splits():
@@ -87,9 +88,9 @@ def every_state():
 class Stills:
     def __init__(self, directory):
         self.roster = Roster(directory)
-        self.roster.add(ANNA)
-        self.roster.add(Person("boss", "Mikkel Holm", "supervisor"), pin=PIN)
-        self.roster.add(Person("sara", "Sara Lindqvist", "supervisor"))
+        self.roster.add(DEALER)
+        self.roster.add(Person("boss", "Pit boss 1", "supervisor"), pin=PIN)
+        self.roster.add(Person("boss-2", "Pit boss Ø", "supervisor"))
         self.stage = play(BLACKJACK)
         self._shown = 0
         self._take(self.stage.table)
@@ -100,7 +101,7 @@ class Stills:
         assert isinstance(message, Errand), "a still takes no taps"
         message.run(self.stage.engine)
 
-    def _take(self, table, dealer=ANNA, **changes):
+    def _take(self, table, dealer=DEALER, **changes):
         self._shown += 1
         device = "shoe" if table.deals_cards else "wheel"
         picture = Picture(
@@ -125,7 +126,7 @@ class Stills:
         page.wait_for_function("(seq) => document.body.dataset.seq == seq", arg=self._shown)
 
     def speak(self, page, language):
-        self.roster.set_language(ANNA.id, language)
+        self.roster.set_language(DEALER.id, language)
         expect(page.locator("html")).to_have_attribute("lang", language)
 
 

@@ -13,11 +13,16 @@ BREAK = None
 
 def wired_table(directory, broker, game, device, **rules):
     """`device` is the keys of its `[devices.NAME]` table. The table is still to be entered."""
-    table = RunningTable(directory, broker, game, **rules)
     name = "wheel" if game == "roulette" else "shoe"
-    keys = [f"{key} = {json.dumps(value)}" for key, value in {"port": "port", **device}.items()]
-    head = table.config.read_text().partition("[devices.")[0]
-    table.config.write_text("\n".join([f"{head}[devices.{name}]", *keys]))
+    return table_with(directory, broker, game, {name: {"port": "port", **device}}, **rules)
+
+
+def table_with(directory, broker, game, devices, **rules):
+    table = RunningTable(directory, broker, game, **rules)
+    lines = [table.config.read_text().partition("[devices.")[0]]
+    for name, device in devices.items():
+        lines += [f"[devices.{name}]", *(f"{k} = {json.dumps(v)}" for k, v in device.items())]
+    table.config.write_text("\n".join(lines))
     return table
 
 

@@ -1,6 +1,7 @@
 """Guesses where a wheel might be: ellipses that run through many evenly spaced red spots."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import cv2
 import numpy as np
@@ -61,17 +62,23 @@ def _spots(red: Array) -> Array:
     return np.stack([columns, rows], axis=1)[strongest].astype(np.float64)
 
 
+@cache
+def _draws(neighbours: int) -> tuple[Array, Array, Array]:
+    """The same every time, so a picture always gets the same answer."""
+    random = np.random.default_rng(0)
+    picks = random.random((_TRIALS, neighbours)).argsort(axis=1)[:, :5]
+    return picks, random.random((_TRIALS, 1)) ** 2, 1e-5 * random.random((5, 5))
+
+
 def _groups_on_ellipses(spots: Array) -> list[Array]:
     """Tries conics through five neighbouring spots, and keeps those that most others lie on."""
-    random = np.random.default_rng(0)
     nearest = np.argsort(np.linalg.norm(spots[:, None] - spots, axis=2), axis=1)[:, :_NEIGHBOURS]
-    picks = random.random((_TRIALS, nearest.shape[1])).argsort(axis=1)[:, :5]
-    seeds = (len(spots) * random.random((_TRIALS, 1)) ** 2).astype(int)  # strong spots first
-    fives = spots[nearest[seeds, picks]]
+    picks, ranks, jitter = _draws(nearest.shape[1])
+    fives = spots[nearest[(len(spots) * ranks).astype(int), picks]]  # strong spots most often
     middles = fives.mean(axis=1, keepdims=True)
     # Their middle lies inside any ellipse through them, so the conic's constant is not zero.
     x, y = np.moveaxis(fives - middles, 2, 0)
-    terms = np.stack([x * x, 2 * x * y, y * y, 2 * x, 2 * y], axis=2) + 1e-5 * random.random((5, 5))
+    terms = np.stack([x * x, 2 * x * y, y * y, 2 * x, 2 * y], axis=2) + jitter
     a, b, c, d, e = np.linalg.solve(terms, np.ones((_TRIALS, 5, 1)))[..., 0].T
     with np.errstate(all="ignore"):
         centres = np.stack([b * e - c * d, b * d - a * e], axis=1) / (a * c - b * b)[:, None]
@@ -79,10 +86,11 @@ def _groups_on_ellipses(spots: Array) -> list[Array]:
         a, b, c = a / level, b / level, c / level
         major, minor = (((a + c) / 2 + s * np.hypot((a - c) / 2, b)) ** -0.5 for s in (-1, 1))
     apt = (major > _RADIUS[0]) & (major < _RADIUS[1]) & (minor > 0.42 * major)
-    a, b, c = a[apt, None], b[apt, None], c[apt, None]
-    x, y = np.moveaxis(spots - middles[apt] - centres[apt, None], 2, 0)
+    a, b, c = (term[apt, None].astype(np.float32) for term in (a, b, c))
+    centres = (middles[apt] + centres[apt, None]).astype(np.float32)
+    x, y = (spots[:, axis].astype(np.float32) - centres[..., axis] for axis in (0, 1))
     gx, gy = a * x + b * y, b * x + c * y
-    on_it = np.abs(x * gx + y * gy - 1) < 2 * _ON_THE_LINE * np.hypot(gx, gy)
+    on_it = (x * gx + y * gy - 1) ** 2 < (2 * _ON_THE_LINE) ** 2 * (gx * gx + gy * gy)
     distinct = {row.tobytes(): row for row in on_it[np.argsort(-on_it.sum(axis=1))[:_SHORTLIST]]}
     return [spots[row] for row in distinct.values() if row.sum() >= 10]
 
@@ -121,5 +129,5 @@ def _outer_edge(red: Array, ellipse: Array, reach: float) -> Array | None:
         if not np.linalg.det(outline) > 0.2:
             return None
         error = np.abs(np.linalg.norm(project(np.linalg.inv(outline), edge), axis=1) - 1)
-        kept = edge[error <= np.quantile(error, share)]
+        kept = edge[error <= np.sort(error)[int(share * (len(error) - 1))]]
     return ellipse @ _through(kept) if np.median(error) < 0.05 else None

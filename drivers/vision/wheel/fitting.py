@@ -109,18 +109,17 @@ def refined(bgr: Array, fit: Fit, reach: tuple[float, float] = (0.8, 1.14)) -> F
 def _robust_homography(model: Array, seen: Array) -> Array | None:
     """Reweighted least squares: a rim or a turret may hide the true edge of some cells."""
     source = np.column_stack([model, np.ones(len(model))])
-    blank = np.zeros_like(source)
-    equations = np.block(
-        [[source, blank, -seen[:, :1] * model], [blank, source, -seen[:, 1:] * model]]
-    )
+    equations = np.zeros((2, len(model), 8))
+    equations[0, :, :3] = equations[1, :, 3:6] = source
+    equations[..., 6:] = -seen.T[..., None] * model
     radius = np.linalg.norm(seen, axis=1)
     error = np.abs(radius - np.median(radius))
     for tolerance in (0.06, 0.04, 0.025, 0.015, 0.015):
-        weights = np.tile(1 / (1 + (error / tolerance) ** 2), 2)
-        terms = np.linalg.lstsq(equations * weights[:, None], seen.T.ravel() * weights)[0]
+        weighted = (equations / (1 + (error[:, None] / tolerance) ** 2) ** 2).reshape(-1, 8).T
+        terms = cv2.solve(weighted @ equations.reshape(-1, 8), weighted @ seen.T.reshape(-1, 1))[1]
         homography = np.append(terms, 1).reshape(3, 3)
-        error = np.linalg.norm(project(homography, model) - seen, axis=1)
-    sound = np.sum(error < 0.03) >= 10 and np.hypot(*terms[6:]) < 0.4
+        error = np.hypot(*(project(homography, model) - seen).T)
+    sound = np.sum(error < 0.03) >= 10 and np.hypot(*homography[2, :2]) < 0.4
     return homography if sound and np.linalg.det(homography) > 0.3 else None
 
 

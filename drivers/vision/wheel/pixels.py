@@ -17,13 +17,16 @@ PER_CELL = 8  # columns
 
 
 def redness(bgr: Array) -> Array:
-    green, red = bgr[..., 1].astype(np.float32), bgr[..., 2].astype(np.float32)
-    return np.maximum(red - green, 0) / (red + green + 90)
+    return _excess(cv2.extractChannel(bgr, 2), cv2.extractChannel(bgr, 1), 90)
 
 
 def greenness(bgr: Array) -> Array:
-    green, red = bgr[..., 1].astype(np.float32), bgr[..., 2].astype(np.float32)
-    return np.maximum(green - red, 0) / (red + green + 60)
+    return _excess(cv2.extractChannel(bgr, 1), cv2.extractChannel(bgr, 2), 60)
+
+
+def _excess(one: Array, other: Array, dark: float) -> Array:
+    """`dark` keeps the noise of black from passing for colour."""
+    return cv2.subtract(one, other) / cv2.addWeighted(one, 1, other, 1, dark, dtype=cv2.CV_32F)
 
 
 def paleness(bgr: Array) -> Array:
@@ -35,7 +38,8 @@ def paleness(bgr: Array) -> Array:
 
 
 def on_plane(radius: Array | float, turns: Array | float) -> Array:
-    return np.stack([radius * np.cos(TAU * turns), radius * np.sin(TAU * turns)], axis=-1)
+    points = np.asarray(radius * np.exp(1j * TAU * np.asarray(turns, float)))
+    return points[..., None].view(float)
 
 
 def project(homography: Array, points: Array) -> Array:
@@ -64,7 +68,7 @@ def by_cell(image: Array, homography: Array, radii: Array, cells: int, zero: flo
 def running_mean(values: Array, width: int) -> Array:
     """Along the last axis, which closes on itself. `width` is odd."""
     half = width // 2
-    rows = np.atleast_2d(values).astype(np.float32)
+    rows = values.reshape(-1, values.shape[-1]).astype(np.float32, copy=False)
     padded = cv2.copyMakeBorder(rows, 0, 0, half, half, cv2.BORDER_WRAP)
     return cv2.blur(padded, (width, 1))[:, half : half + rows.shape[1]].reshape(values.shape)
 

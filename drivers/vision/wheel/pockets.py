@@ -44,12 +44,12 @@ def parallax(bgr: Array, fit: Fit) -> tuple[float, float]:
     strip = sample(bgr, project(fit.homography, polar_grid(radii, columns, start)))
     turns = (np.arange(columns) + 0.5) / columns
     along = on_plane(1.0, start + turns + 0.25)
-    true_turns = turns - _SHIFTS @ along.T / (TAU * MIDDLE)
+    in_cells = (fit.cells * (turns - _SHIFTS @ along.T / (TAU * MIDDLE))).astype(np.float32)
     frets = _evened(paleness(strip).mean(axis=0), PER_CELL + 1, 1.5)
     floors = _evened(redness(strip).mean(axis=0), 2 * PER_CELL + 1, 0.04)
-    phase = (TAU * fit.cells * true_turns).astype(np.float32)
-    pattern = layout.reds(fit.cells)[np.floor(true_turns * fit.cells).astype(int) % fit.cells]
-    score = np.abs(np.cos(phase) @ frets) + 3 * (pattern @ floors)
+    reds = np.tile(layout.reds(fit.cells).astype(np.float32), 3)
+    pattern = reds[(in_cells + fit.cells).astype(np.intp)]
+    score = np.abs(np.cos(TAU * in_cells) @ frets) + 3 * (pattern @ floors)
     score = score / columns - 8 * (_SHIFTS**2).sum(axis=1)
     x, y = _BALL_HEIGHT * _SHIFTS[score.argmax()]
     return float(x), float(y)

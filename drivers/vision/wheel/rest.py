@@ -16,6 +16,7 @@ _OFF_CENTRE = 0.38  # of a cell
 class Ride(NamedTuple):
     cell: int
     position: float  # from the zero's middle, in cells
+    score: float  # the `likeness` that it keeps up
     lead: float  # the share of its score that no other pocket reaches
 
     @property
@@ -34,18 +35,17 @@ class Rides:
             frames.clear()
         # What peaks in the outermost row is up on the numbers.
         profile = likeness.max(axis=0) * (likeness.argmax(axis=0) < len(likeness) - 1)
-        columns = np.arange(len(profile))
-        on_rotor = np.interp(
-            columns + turned * len(profile) - 0.5, columns, profile, period=len(profile)
-        )
+        twice = np.concatenate([profile, profile])
+        first = (turned * len(profile) - 0.5) % len(profile)
+        on_rotor = np.interp(first + np.arange(len(profile)), np.arange(len(twice)), twice)
         frames.append((seconds, turned, on_rotor))
 
-        def long_enough(first: int) -> bool:
-            began, start, _ = frames[first]
+        def long_enough(index: int) -> bool:
+            began, start, _ = frames[index]
             return (
                 seconds - began >= _SECONDS
                 and abs(turned - start) >= _TURNS
-                and len(frames) - first >= _FEWEST_FRAMES
+                and len(frames) - index >= _FEWEST_FRAMES
             )
 
         while len(frames) > 1 and (long_enough(1) or seconds - frames[0][0] > _LONGEST):
@@ -55,7 +55,8 @@ class Rides:
 
 def _ride(scores: Array) -> Ride | None:
     """`scores` has a row for each frame, and begins at the zero's middle."""
-    near = np.maximum(scores, np.maximum(np.roll(scores, 1, axis=1), np.roll(scores, -1, axis=1)))
+    closed = np.hstack([scores[:, -1:], scores, scores[:, :1]])
+    near = np.maximum(scores, np.maximum(closed[:, :-2], closed[:, 2:]))
     # What all frames show, but for the odd one that a glint spoils.
     steady = np.sort(near, axis=0)[len(near) // 12]
     column = int(steady.argmax())
@@ -68,6 +69,5 @@ def _ride(scores: Array) -> Ride | None:
     )
     steady[around % len(steady)] = 0
     position = float(middle) / PER_CELL
-    return Ride(
-        round(position) % (len(steady) // PER_CELL), position, float(1 - steady.max() / score)
-    )
+    cell = round(position) % (len(steady) // PER_CELL)
+    return Ride(cell, position, float(score), float(1 - steady.max() / score))

@@ -16,16 +16,19 @@ _SPEED_OVER = 1.0  # seconds
 
 
 @cache
-def _spectra(cells: Cells) -> tuple[Array, Array]:
-    def spectrum(marks: Array) -> Array:
-        wave = np.repeat(marks - marks.mean(), PER_CELL)
-        return np.conj(np.fft.rfft(wave / np.linalg.norm(wave)))
+def _patterns(cells: Cells) -> tuple[Array, Array]:
+    """Where the reds and the greens should be, with a column for each place of the zero."""
 
-    return spectrum(layout.reds(cells)), spectrum(layout.greens(cells))
+    def pattern(marks: Array) -> Array:
+        wave = np.repeat(marks - marks.mean(), PER_CELL).astype(np.float32)
+        columns = np.arange(len(wave))
+        return _unit(wave, 0)[columns[:, None] - columns]
+
+    return pattern(layout.reds(cells)), pattern(layout.greens(cells))
 
 
 def _unit(wave: Array, floor: float) -> Array:
-    result: Array = wave / (np.linalg.norm(wave, axis=-1, keepdims=True) + floor)
+    result: Array = wave / (np.sqrt((wave * wave).sum(axis=-1, keepdims=True)) + floor)
     return result
 
 
@@ -35,9 +38,8 @@ def matches(red: Array, green: Array, cells: Cells) -> tuple[Array, Array]:
     # Evened out, so that a side in shadow counts as much as one in the light.
     wave /= running_mean(np.abs(wave), 4 * PER_CELL + 1) + 0.02
     tint = green - running_mean(green, 6 * PER_CELL + 1)
-    red_spectrum, green_spectrum = _spectra(cells)
-    reds = np.fft.irfft(np.fft.rfft(_unit(wave, 0.5)) * red_spectrum)
-    greens = np.fft.irfft(np.fft.rfft(_unit(tint, 0.1)) * green_spectrum)
+    red_pattern, green_pattern = _patterns(cells)
+    reds, greens = _unit(wave, 0.5) @ red_pattern, _unit(tint, 0.1) @ green_pattern
     return reds, reds + _GREEN_WEIGHT * greens
 
 
@@ -50,7 +52,7 @@ def colours(strip: Array) -> tuple[Array, Array]:
 def zero_angle(score: Array, column: int) -> float:
     """The middle of the zero, for a peak of the score, to a fraction of a column."""
     before, peak, after = score[column - 1], score[column], score[(column + 1) % len(score)]
-    fraction = np.clip((after - before) / (2 * max(2 * peak - before - after, 1e-6)), -0.5, 0.5)
+    fraction = min(max((after - before) / (2 * max(2 * peak - before - after, 1e-6)), -0.5), 0.5)
     return float((column + fraction + PER_CELL / 2) / len(score) % 1)
 
 

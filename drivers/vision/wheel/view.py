@@ -12,7 +12,7 @@ from drivers.vision.wheel.rotor import NUMBER_RADII, Rotor
 
 _LEAST_STEP = 0.1  # of a cell; a frame that shows less of a turn is a repeat
 _KNOCK = 0.035  # ring radii
-_CHECK_EVERY, _SEARCH_EVERY, _CHECKS_TO_AGREE = 0.5, 2.0, 3
+_CHECK_EVERY, _RECHECK_AFTER, _SEARCH_EVERY, _CHECKS_TO_AGREE = 1.5, 0.3, 2.0, 3
 _ROUNDNESS = 0.45
 
 
@@ -53,7 +53,8 @@ class View:
             self._turned, self.alive_at = self.rotor.turned, seconds
             self._likeness = pockets.likeness(sample(bgr, self._pockets))
             self.ride = self._rides.see(seconds, self._turned, self._likeness)
-        if seconds - self._checked_at >= _CHECK_EVERY:
+        uneasy = self.moved or self._dissent or self._failed_checks or not self.rotor.clear
+        if seconds - self._checked_at >= (_RECHECK_AFTER if uneasy else _CHECK_EVERY):
             self._check_place(bgr, seconds)
 
     def shows_ball(self, bgr: Array, ride: Ride) -> bool:

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from aiohttp import web
 
-from studio.panel.office import supervisor, technician
+from studio.panel.office import cameras, supervisor, technician
 
 _PAGE = Path(__file__).parent.with_name("static") / "office" / "index.html"
 
 
 def add_routes(app: web.Application) -> None:
     app.router.add_get("/office", _page)
-    app.add_routes([*supervisor.routes, *technician.routes])
+    app.add_routes([*supervisor.routes, *technician.routes, *cameras.routes])
 
 
 async def _page(request: web.Request) -> web.StreamResponse:

@@ -12,10 +12,12 @@ from drivers import readings as read
 from drivers.config import DeviceSettings
 from drivers.device import Arrival, BaseDevice, DeviceMessage, LinkDown
 from drivers.registry import protocol_type
+from drivers.vision.camera.device import Camera
 from studio.config import Config
 from studio.engine import STORAGE_FAILED, Engine
 from studio.games.game import Json
 from studio.panel.errand import Errand
+from studio.panel.office.lookout import Lookout
 from studio.sources import Submit
 from studio.table.inputs import BadScan
 from studio.table.people import Person
@@ -42,6 +44,8 @@ class Bench:
     ) -> None:
         self.data_dir, self.engine, self.software = config.data_dir, engine, software
         self._settings, self._devices, self._submit = config.devices, devices, submit
+        self.cameras = {name: each for name, each in devices.items() if isinstance(each, Camera)}
+        self.lookout = Lookout(engine)
         self._self_testing = {name for name, each in config.devices.items() if _can_test(each)}
         self._counts = {name: Counter[str]() for name in devices}
         self._heard_at: dict[str, float] = {}

@@ -42,8 +42,9 @@ def config_text(
     data_dir: Path,
     broker: str,
     panel_port: int,
+    extra: dict[str, Json],
 ) -> str:
-    """The device's port is the file with its name, beside the config."""
+    """The device's port is the file with its name, beside the config. `extra` adds to it."""
     patience = {"silence_seconds": _WHEEL_SILENCE_SECONDS} if game.wheel else {}
     port = f"virtual://{table.device}"
     sections: dict[str, Json] = {
@@ -53,6 +54,7 @@ def config_text(
         "panel": {"listen": f"127.0.0.1:{panel_port}"},
         f"devices.{table.device}": {"protocol": table.protocol, "port": port, **patience},
     }
+    sections |= {name: sections.get(name, {}) | values for name, values in extra.items()}
     lines = []
     for name, values in sections.items():
         lines.append(f"[{name}]")

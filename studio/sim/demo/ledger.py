@@ -36,4 +36,5 @@ class Ledger:
         elif latest and (counter := latest.spin.counter) is not None:
             # With the same counter, the wheel tells the table that the ball was taken back.
             unfinished = not latest.ending and latest.spin.landed is None
-            table.sensor.spin = counter if unfinished else counter % LAST_SPIN + 1
+            is_its_own = counter <= LAST_SPIN  # a camera counts far higher
+            table.sensor.spin = counter if unfinished and is_its_own else counter % LAST_SPIN + 1

@@ -41,14 +41,13 @@ def run_demo(
     rounds: int | None,
     speed: float,
     manual: bool,
+    camera: bool,
     protocol: str | None,
     data_dir: Path | None,
     say: Callable[[str], None],
 ) -> None:
     game, rng = load_game(game_name, "{}"), SystemRandom()
     staff = staff_for(game, rng, scans_new_cards=False)
-    if protocol:
-        staff.table.use(protocol)
 
     with contextlib.ExitStack() as running:
         scratch = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="studio-demo-")))
@@ -65,6 +64,14 @@ def run_demo(
             broker = own_broker.url
         house = House(running, broker, data_dir, key, start, speed, say)
         port = running.enter_context(VirtualPort(scratch / staff.table.device))
+        film = None
+        if camera:
+            from studio.sim.demo.filmed import start_film  # only here, as it loads OpenCV
+
+            film = start_film(running, game, rng, port, data_dir)
+            staff = film.staff
+        if protocol:
+            staff.table.use(protocol)
 
         def start_daemon(panel_port: int) -> Daemon:
             text = config_text(
@@ -75,12 +82,15 @@ def run_demo(
                 data_dir=data_dir,
                 broker=broker,
                 panel_port=panel_port,
+                extra=film.config if film else {},
             )
             (scratch / "demo.toml").write_text(text, encoding="utf-8")
             return Daemon(scratch / "demo.toml")
 
         def welcome(address: str) -> None:
             say(address)
+            if film:
+                say(f"Video: {film.url}")
             for person, pin in PINS.items():
                 say(f"{person.name}: PIN {pin}")
 

@@ -45,7 +45,7 @@ class Shift:
             self._daemon.tap(tap, view)
             return
         # A wheel that has fallen silent is down until it speaks again.
-        is_up = view["devices"][table.device]["online"]
+        is_up = any(device["online"] for device in view["devices"].values())
         if is_up and not self._laid_out:
             self._staff.look(view)
             self._ledger.lay_out(table)

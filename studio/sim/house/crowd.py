@@ -16,8 +16,8 @@ from studio.sim import players
 
 Manner = Literal["thinks", "decides-early", "leaves", "silent"]
 
-_SEATED = ("ada", "bo", "cy", "dee", "eli", "fay", "gus")
-_STANDING = ("hal", "ivy", "jo")
+_SEATED = tuple(f"player-{number}" for number in range(1, 8))
+_STANDING = tuple(f"backer-{number}" for number in range(1, 4))
 _MANNERS: dict[Manner, float] = {
     "thinks": 0.6,
     "decides-early": 0.33,

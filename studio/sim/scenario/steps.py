@@ -175,13 +175,17 @@ def _action(role: Person) -> Step:
     return step
 
 
+def _source(text: str) -> Source:
+    """`ROLE[/camera][@place]`"""
+    kind, _, place = text.partition("@")
+    role = kind.removesuffix("/camera")
+    return msgspec.convert(
+        {"role": role, "public_view": role != kind, "place": place or None}, Source
+    )
+
+
 def _devices(words: list[str]) -> Play:
-    devices = {
-        name: msgspec.convert(
-            {"role": role.removesuffix("/camera"), "public_view": role.endswith("/camera")}, Source
-        )
-        for name, role in options(words)
-    }
+    devices = {name: _source(text) for name, text in options(words)}
     if not devices:
         raise ValueError("it takes NAME=ROLE for each device")
 

@@ -1,6 +1,7 @@
 // What is known about a hold, beside the felt: readings, named cards, a camera's frame.
 import { card, pocket } from "../base/cards.js";
 import { el, paint } from "../base/dom.js";
+import { sheet } from "../base/sheet.js";
 import { capital, has, placeName, t } from "../base/words.js";
 
 const MOST_CARDS = 12;
@@ -18,7 +19,7 @@ export function drawEvidence(node, view) {
   const noSupervisor = !view.staff.some(({ role }) => role === "supervisor");
   const stuck = noSupervisor && hold?.ways_out.length > 0 && hold.ways_out.every(({ role }) => role !== "dealer");
   paint(node, [hold, waiting, stuck], () => hold && [
-    hold.picture && el("img", { src: hold.picture, alt: t("evidence.picture") }),
+    hold.detail.picture && frame(hold.detail.picture),
     facts(view, hold.detail),
     waiting > 0 && el(".fact.aside", card(null), t("evidence.waiting", { count: waiting })),
     stuck && fact(t("evidence.no-supervisor"), el("code", "studio staff add DATA_DIR ID --name NAME --role supervisor --pin")),
@@ -26,14 +27,24 @@ export function drawEvidence(node, view) {
   node.parentElement.classList.toggle("evidence-only", bare && Boolean(node.querySelector(".fact:not(.aside)")));
 }
 
+// The daemon sends it only if it still has the hash that the journal has.
+function frame(sha256) {
+  const picture = (more) => el("img.frame", { src: `/api/hold-pictures/${sha256}`, alt: t("evidence.picture"), ...more });
+  const enlarge = () => sheet(t("evidence.picture"), () => el(".sheet-body", picture()));
+  const lost = () => node.replaceWith(el("p.error", t("evidence.no-picture")));
+  const node = el("button.framed", { type: "button", onclick: enlarge, "data-do": "picture" }, picture({ onerror: lost }));
+  return node;
+}
+
 function facts(view, detail) {
-  const { readings, missing, extra, unrecorded, move, claims, expected, read, error, why } = detail;
+  const { readings, missing, extra, unrecorded, move, edits, claims, expected, read, error, why } = detail;
   return [
     readings && el(".readings", Object.entries(readings).map(([source, value]) => fact(source, reading(view, value)))),
     missing?.length > 0 && fact(t("evidence.missing", { count: missing.length }), some(missing.map(card))),
     extra?.length > 0 && fact(t("evidence.extra", { count: extra.length }), some(extra.map(card))),
     unrecorded && fact(t("evidence.seen"), some(unrecorded.map(placed), 3)),
     move && fact(t("evidence.belongs"), some(move.map(placed), 3)),
+    edits && fact(t("evidence.mend"), edits.map((edit) => el("small", proposed(edit)))),
     claims && fact(detail.source, el("ul", Object.entries(claims).map(claim))),
     expected && fact(t("evidence.expected"), capital(placeName(expected))),
     read && fact(t("evidence.read"), capital(placeName(read))),
@@ -50,6 +61,10 @@ function some(nodes, most = MOST_CARDS) {
 function placed(item) {
   const [to, code] = item.split(" ");
   return el("figure", card(code), el("figcaption", capital(placeName(to))));
+}
+
+function proposed({ op, position }) {
+  return t(`evidence.mend.${op}`, { position });
 }
 
 function claim([path, value]) {

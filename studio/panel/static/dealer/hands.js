@@ -55,5 +55,5 @@ export function row(scene, to, note) {
   return el(".named-hand", { class: isNext(scene, hand) && "turn" },
     el("span.name", capital(placeName(to))),
     cards(scene, hand, "row"),
-    el(".verdict", el("b.score", { class: hand.rank && "rank" }, score(hand)), note));
+    el(".verdict", el("b.score", { class: hand.rank && "rank" }, score(scene.result ? { ...hand, soft: false } : hand)), note));
 }

@@ -9,9 +9,10 @@ import { drawChecklist, showsChecklist } from "./checklist.js";
 import { drawEvidence } from "./evidence.js";
 import { drawFelt, loadLayout } from "./felt.js";
 import { speakFor } from "./language.js";
-import { drawPrompt } from "./prompt.js";
+import { tellNews } from "./news.js";
+import { drawPrompt, isStopped } from "./prompt.js";
 import { turnRings } from "./rings.js";
-import { soundChanges } from "./sounds.js";
+import { sound } from "./sounds.js";
 import { drawStrip } from "./strip.js";
 import { drawTaps } from "./taps.js";
 
@@ -19,18 +20,29 @@ const part = (id) => document.getElementById(id);
 let shown = null;
 let admitting = false;
 
+// A view that cannot be drawn leaves an old prompt on the screen, so that counts as stale too.
 async function show() {
+  try {
+    await draw();
+  } catch (error) {
+    showStale(true);
+    throw error;
+  }
+  showStale(false);
+}
+
+async function draw() {
   await Promise.all([speakFor(latest()), loadLayout(latest().game)]);
   const view = latest();
   if (view.hold && view.hold.id !== shown?.hold?.id) closeSheets();
-  document.body.classList.toggle("held", Boolean(view.hold));
+  document.body.classList.toggle("held", isStopped(view));
   drawStrip(part("strip"), view);
   drawPrompt(part("prompt"), view);
   (showsChecklist(view) ? drawChecklist : drawFelt)(part("felt"), view);
   drawEvidence(part("evidence"), view);
   drawTaps(part("taps"), view);
   turnRings();
-  if (shown) soundChanges(shown, view);
+  if (shown) tellNews(shown, view);
   shown = view;
   document.body.dataset.seq = view.seq;
 }
@@ -44,6 +56,8 @@ async function readmit() {
 }
 
 function showStale(stale) {
+  if (part("stale").hidden !== stale) return;
+  if (stale) sound("hold");
   fill(part("stale"), icon("warning"), el("h1", t("stale.title")), el("p.lead", t("stale.what")));
   part("stale").hidden = !stale;
 }
@@ -51,6 +65,6 @@ function showStale(stale) {
 await speakFor(null);
 absorbDoubleTaps();
 await readmit();
-follow(show, showStale);
+follow(show, (stale) => stale && showStale(true));
 setInterval(turnRings, 100);
 setInterval(() => part("stale").hidden || readmit(), 3000);

@@ -9,17 +9,19 @@ import { openDesk } from "./desk.js";
 import { chooseLanguage } from "./language.js";
 import { isMuted, setMuted } from "./sounds.js";
 
-const REPORTS = ["exposed-card", "misplaced-card", "misdeal", "shoe-empty", "cut-card", "no-spin"];
-const ON_THE_SCREEN = ["felt-differs", "call-supervisor", "inspect", "confirm", "reveal", "peek-yes", "peek-no",
+const REPORTS = ["felt-differs", "exposed-card", "misplaced-card", "misdeal", "shoe-empty", "cut-card", "no-spin"];
+const ON_THE_SCREEN = ["call-supervisor", "inspect", "confirm", "reveal", "peek-yes", "peek-no",
   "deal-unread", "new-cards", "shuffle", "finish-count"];
+const FORGOTTEN_MS = 30_000; // an open menu hides the prompt
 
 export function openMenu() {
   const view = latest();
-  const waysOut = view.hold?.ways_out.map(({ action }) => action) ?? [];
+  const waysOut = view.hold ? [view.hold.reason, ...view.hold.ways_out.map(({ action }) => action)] : [];
   const names = view.actions
     .filter(({ action, role }) => role === "dealer" && ![...ON_THE_SCREEN, ...waysOut].includes(action))
     .map(({ action }) => action);
   sheet(t("menu.title"), (done) => {
+    setTimeout(done, FORGOTTEN_MS);
     const group = (title, members) => members.length > 0 && [
       el("h3", t(title)),
       el(".tiles", members.map((name) =>
@@ -32,7 +34,7 @@ export function openMenu() {
     }
     return [
       el(".sheet-body.menu",
-        group("menu.report", names.filter((name) => REPORTS.includes(name))),
+        group("menu.report", REPORTS.filter((name) => names.includes(name))),
         group("menu.table", names.filter((name) => !REPORTS.includes(name))),
         view.alarms.length > 0 && [el("h3", t("menu.alarms")), el("ul.alarms", view.alarms.map(alarm))]),
       el(".sheet-foot.settings",
@@ -44,6 +46,9 @@ export function openMenu() {
   });
 }
 
+// Some devices only number their faults.
 function alarm({ reason, device }) {
-  return el("li", icon("warning"), device && `${device}: `, t(`alarm.${reason}`));
+  const [, kind, code] = reason.match(/^(alarm|warning|self-test)-(.+)/) ?? [];
+  const text = kind ? t(`alarm.coded.${kind}`, { code: code.toUpperCase() }) : t(`alarm.${reason}`);
+  return el("li", icon("warning"), device && `${device}: `, text);
 }

@@ -9,19 +9,28 @@ const LONG_SENTENCE = 34;
 
 const optional = (key, values) => has(key) && t(key, values);
 
+// A lost device is no hold, since it ends by itself, but it must stop the dealer as surely.
+export const isStopped = (view) => Boolean(view.hold) || view.prompt.key === "device-lost";
+
 export function drawPrompt(node, view) {
-  const [sentence, hint] = view.hold ? holdWords(view) : promptWords(view);
+  const [sentence, hint, tone] = view.hold ? holdWords(view) : promptWords(view);
   const warning = !view.hold && view.prompt.scan_again && t("prompt.scan-again");
-  const timer = view.round?.closes_at ? "betting" : view.round?.window_closes_at && "window";
+  const timer = timerOf(view);
   const flags = flagsOf(view);
-  paint(node, [sentence, hint, warning, timer, flags, Boolean(view.hold)], () => [
-    view.hold && el("span.hold-sign", { role: "img", "aria-label": t("prompt.hold") }, icon("pause")),
+  paint(node, [sentence, hint, warning, timer, flags, isStopped(view)], () => [
+    isStopped(view) && el("span.hold-sign", { role: "img", "aria-label": t("prompt.hold") }, icon("pause")),
     el(".words",
       el("h1", { class: sentence.length > LONG_SENTENCE && "long" }, capital(sentence)),
-      warning ? el("p.again", icon("warning"), warning) : el("p", hint || "")),
+      warning ? el("p.again", icon("warning"), warning) : el("p", { class: tone }, capital(hint || ""))),
     el(".flags", flags.map((flag) => el("span.flag", flag))),
     timer && ring(timer),
   ]);
+}
+
+function timerOf({ round, prompt }) {
+  if (round?.closes_at) return "betting";
+  if (round?.window_closes_at) return "window";
+  return prompt.key === "deciding" && round.questions.at(-1)?.asked;
 }
 
 function flagsOf(view) {
@@ -29,6 +38,7 @@ function flagsOf(view) {
   const { rounds_left: left } = view.shoe ?? {};
   return [
     (view.test || (live && view.round.test)) && t("flag.test"),
+    view.round?.phase === "void" && view.prompt.key === "burn" && t("flag.void"),
     view.manual_entry && t("flag.manual"),
     live && view.mode !== "open" && t(`flag.${view.mode}`),
     live && left != null && !view.rules.shuffle_every_round && t(left ? "flag.one-more" : "flag.last-round"),
@@ -62,8 +72,12 @@ function promptWords(view) {
     case "pickup":
     case "pickup-and-shuffle":
     case "next-round":
-    case "wait-for-wheel":
-      return [sentence, round?.phase === "void" ? t("round.void") : outcomeOf(round?.result) || hint];
+    case "wait-for-wheel": {
+      const outcome = round?.phase === "void" ? t("round.void") : outcomeOf(round?.result);
+      // With nothing to pick up, what the dealer does next is to call the number.
+      if (outcome && view.pockets.length && round.phase !== "void") return [outcome, sentence];
+      return outcome ? [sentence, outcome, "outcome"] : [sentence, hint];
+    }
     default:
       return [sentence, hint];
   }

@@ -3,6 +3,7 @@ import { act, call } from "../base/api.js";
 import { button, choices, el, fill } from "../base/dom.js";
 import { icon } from "../base/icons.js";
 import { askText } from "../base/keyboard.js";
+import { editCards } from "../base/mend.js";
 import { pickCard, pickPocket } from "../base/pickers.js";
 import { sheet } from "../base/sheet.js";
 import { signIn, signOut } from "../base/signin.js";
@@ -10,7 +11,6 @@ import { has, refusalText, t } from "../base/words.js";
 import { changes, handName, smallCards } from "./changes.js";
 import { labelOf, refuse } from "./deeds.js";
 import { reading } from "./evidence.js";
-import { editCards } from "./mend.js";
 
 const ORDERS_BURN = ["play", "burn", "mend", "void", "void-hand"];
 
@@ -36,7 +36,6 @@ function askHand({ round }) {
 // Each resolves to the action's details, or to null.
 const DETAILS = {
   "key-in": (view) => (view.pockets.length ? askPocket(view) : askCard()),
-  mend: (view) => editCards(view, view.hold?.detail.edits),
   "void-hand": askHand,
   pick: (view) => pickTile(t("ask.source"), Object.entries(view.hold.detail.readings).map(([source, value]) =>
     [source, { source }, el("span.reading", reading(view, value)), source])),
@@ -45,28 +44,30 @@ const DETAILS = {
     const serial = details && await askText(t("ask.serial"));
     return serial == null ? null : { ...details, serial: serial || null };
   },
-  async correct(view) {
-    if (view.pockets.length) return askPocket(view);
-    if (!view.round.seats.length) return editCards(view);
-    const how = await pickTile(t("action.correct"), [
-      ["mend", editCards, t("action.mend")],
-      ["void-hand", askHand, t("action.void-hand")],
-    ]);
-    return how?.(view);
-  },
+  correct: askPocket,
 };
 
 // Resolves to true once the ruling is made.
 export async function rule(name, view, session) {
-  const asked = name in DETAILS ? await DETAILS[name](view) : {};
-  if (!asked) return false;
   const settled = view.needs_second.includes(name);
-  const details = { ...asked, ...(settled ? { round: view.round.id } : { hold: view.hold?.id }) };
-  const preview = await call("/api/preview", { body: { name, details }, session });
-  return Boolean(await sheet(labelOf(view, name), (done) => review({ name, view, session, details, preview }, done)));
+  const title = labelOf(view, name) + (settled ? ` · ${t("strip.round", view.round)}` : "");
+  const inFull = (asked) => ({ ...asked, ...(settled ? { round: view.round.id } : { hold: view.hold?.id }) });
+  const preview = (asked) => call("/api/preview", { body: { name, details: inFull(asked) }, session });
+  const review = (asked, answer) =>
+    sheet(title, (done) => drawReview({ name, view, session, details: inFull(asked), preview: answer }, done));
+  if (name === "mend" || (name === "correct" && !view.pockets.length)) {
+    return editCards(title, view.dealing_order, {
+      preview,
+      review,
+      proposed: view.hold?.detail.edits,
+      askHand: settled && view.round.seats.length > 0 && (() => askHand(view)),
+    });
+  }
+  const asked = name in DETAILS ? await DETAILS[name](view) : {};
+  return Boolean(asked && await review(asked, await preview(asked)));
 }
 
-function review({ name, view, session, details, preview }, done) {
+function drawReview({ name, view, session, details, preview }, done) {
   if (!preview.ok) return el(".sheet-body.centred", el("p.notice", icon("warning"), refusalText(preview.error)));
   const id = crypto.randomUUID();
   const twoSign = view.needs_second.includes(name);

@@ -28,12 +28,3 @@ export function sound(name) {
     tone.stop(start + seconds);
   }
 }
-
-export function soundChanges(before, view) {
-  const drawn = view.shoe && before.shoe?.number === view.shoe.number && view.shoe.cards_left < before.shoe.cards_left;
-  const counted = view.prompt.counted > before.prompt.counted;
-  const landed = view.round?.pocket != null && before.round?.pocket == null;
-  if (view.hold && (!before.hold || view.hold.id > before.hold.id)) sound("hold");
-  else if (view.prompt.scan_again && view.seq > before.seq) sound("refused");
-  else if (drawn || counted || landed) sound("taken");
-}

@@ -2,6 +2,7 @@
 import { el, paint } from "../base/dom.js";
 import { icon } from "../base/icons.js";
 import { t } from "../base/words.js";
+import { isMuted } from "./sounds.js";
 
 const FEW_UNSENT = 20; // a healthy link always has a few on their way
 
@@ -17,12 +18,13 @@ export function drawStrip(node, view) {
     broker: view.broker,
     unsent: !view.broker || view.unsent > FEW_UNSENT ? view.unsent : 0,
     alarms: view.alarms.length,
+    muted: isMuted(),
     dealer: view.dealer?.name,
   };
   paint(node, facts, () => [
     el("span.table", el("b", facts.table), facts.round && t("strip.round", { number: facts.round })),
     facts.shoe && depth(facts.shoe),
-    el("span.links", devices(facts.devices), broker(facts),
+    el("span.links", facts.muted && el("span.status", t("strip.muted")), devices(facts.devices), broker(facts),
       facts.alarms > 0 && trouble(t("strip.alarms", { count: facts.alarms }))),
     facts.dealer && el("span.dealer", icon("person"), el("span", facts.dealer)),
   ].filter(Boolean));

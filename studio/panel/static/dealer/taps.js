@@ -6,6 +6,7 @@ import { isInspected } from "./checklist.js";
 import { labelOf, offers, take } from "./deeds.js";
 import { openDesk } from "./desk.js";
 import { openMenu } from "./menu.js";
+import { isStopped } from "./prompt.js";
 
 // The taps that each prompt waits for, the usual one last.
 const FOR_PROMPT = {
@@ -34,12 +35,13 @@ export function drawTaps(node, view) {
   const { hold, prompt } = view;
   const next = nextTaps(view);
   const stopped = view.actions.length === 0;
-  const needsBoss = Boolean(hold) || prompt.key === "device-lost";
+  const needsBoss = isStopped(view);
   const doubted = Boolean(hold) && [hold.reason, ...hold.others].includes("felt-differs");
-  const urged = (name) => name === next.at(-1) && !NEVER_URGED.includes(name);
+  const counting = prompt.counted < prompt.expected;
+  const urged = (name) => name === next.at(-1) && !NEVER_URGED.includes(name) && !counting;
   const tap = (name, label, kind, disabled) =>
     button(label, () => take(name, hold?.id), kind, { "data-do": name, disabled });
-  paint(node, [next, hold?.id, hold?.reason, stopped, needsBoss, doubted], () => [
+  paint(node, [next, hold?.id, hold?.reason, stopped, needsBoss, doubted, counting], () => [
     button(icon("menu"), openMenu, "quiet", { "data-do": "menu", "aria-label": t("menu.title") }),
     button([icon("eye"), t("action.felt-differs")], () => take("felt-differs"), "quiet",
       { "data-do": "felt-differs", disabled: stopped || doubted }),

@@ -1,11 +1,10 @@
 // Corrects or voids a settled round: the change, its preview, a reason, and a second person.
 import { act, call } from "../base/api.js";
-import { card } from "../base/cards.js";
 import { button, choices, el, fill } from "../base/dom.js";
-import { icon } from "../base/icons.js";
 import { askText } from "../base/keyboard.js";
 import { latest } from "../base/live.js";
-import { pickCard, pickOne, pickPocket } from "../base/pickers.js";
+import { editCards } from "../base/mend.js";
+import { pickOne, pickPocket } from "../base/pickers.js";
 import { sheet, toast } from "../base/sheet.js";
 import { signIn, signOut } from "../base/signin.js";
 import { refusalText, t } from "../base/words.js";
@@ -24,74 +23,19 @@ export async function correct(told, session) {
   const review = (details, after) => confirm("correct", title, told, details, felt(after), session);
   const preview = (details) =>
     call("/api/preview", { session, body: { name: "correct", details: { round: told.story.round.id, ...details } } });
-  if (told.pocket == null) return editCards(told, preview, review);
+  if (told.pocket == null) {
+    const seated = told.hands.filter(({ to }) => to.startsWith("seat:"));
+    return editCards(title, told.dealing_order, { preview, review, askHand: seated.length > 0 && (() => askHand(seated)) });
+  }
   const pocket = await pickPocket(t("office.true-pocket"), latest().pockets);
   if (pocket === null) return;
   const after = await preview({ pocket });
   return after.ok ? review({ pocket }, after) : toast(refusalText(after.error));
 }
 
-function editCards(told, preview, review) {
-  const [order, outcome, foot] = [el(".order"), el("div"), el(".sheet-foot")];
-  const seats = told.hands.filter(({ to }) => to.startsWith("seat:"));
-  const edits = [];
-  let dead = null;
-  let finish;
-
-  function cardsNow() {
-    const cards = told.dealing_order.map((laid) => ({ code: laid.card }));
-    for (const { op, position, card: code } of edits) {
-      cards.splice(position - 1, op === "insert" ? 0 : 1, ...(code ? [{ code, changed: true }] : []));
-    }
-    return cards;
-  }
-
-  async function edit(position, op) {
-    op ??= await pickOne(t("office.card-at", { position }),
-      ["replace", "insert", "remove"].map((each) => [each, t(`office.edit.${each}`)]));
-    const code = op && op !== "remove" ? await pickCard(t(`office.edit.${op}`)) : undefined;
-    if (!op || code === null) return;
-    edits.push({ op, position, card: code });
-    draw();
-  }
-
-  async function killHand() {
-    const at = await pickOne(t("office.void-hand"), seats.map((hand, index) => [index, handName(hand)]));
-    if (at === null) return;
-    dead = { seat: Number(seats[at].to.split(":")[1]), hand: seats[at].hand ?? 1 };
-    draw();
-  }
-
-  function undo() {
-    if (dead) dead = null;
-    else edits.pop();
-    draw();
-  }
-
-  async function draw() {
-    const [cards, details] = [cardsNow(), { edits: [...edits], ...dead }];
-    const untouched = !edits.length && !dead;
-    fill(order,
-      cards.map(({ code, changed }, index) => button(
-        [card(code), el("small", changed && icon("check"), index + 1)], () => edit(index + 1), "bare",
-        { "data-position": index + 1, "data-changed": changed })),
-      button(icon("plus"), () => edit(cards.length + 1, "insert"), "quiet", { "aria-label": t("office.add-card") }));
-    fill(foot);
-    const after = untouched ? told : await preview(details);
-    if (JSON.stringify(details) !== JSON.stringify({ edits, ...dead })) return;
-    fill(outcome, after.ok ? felt(after) : el("p.error", { role: "alert" }, refusalText(after.error)));
-    fill(foot,
-      button(t("office.undo"), undo, null, { disabled: untouched, "data-do": "undo" }),
-      seats.length > 0 && button(t("office.void-hand"), killHand, null, { "data-do": "void-hand" }),
-      button(t("office.next"), async () => (await review(details, after)) && finish(), "primary",
-        { disabled: untouched || !after.ok, "data-do": "next" }));
-  }
-
-  return sheet(t("office.correct"), (done) => {
-    finish = done;
-    draw();
-    return [el(".sheet-body", el("h3", t("office.order")), order, outcome), foot];
-  });
+async function askHand(hands) {
+  const at = await pickOne(t("ask.hand"), hands.map((hand, index) => [index, handName(hand)]));
+  return at === null ? null : { seat: Number(hands[at].to.split(":")[1]), hand: hands[at].hand ?? 1 };
 }
 
 function confirm(action, title, told, details, after, session) {

@@ -8,6 +8,7 @@ import { icon } from "../base/icons.js";
 import { follow, latest } from "../base/live.js";
 import { admit, signIn, whileActive } from "../base/signin.js";
 import { refusalText, t, useLanguage } from "../base/words.js";
+import { cameras } from "./cameras.js";
 import { alarms, modes } from "./controls.js";
 import { devices, software, testScan } from "./devices.js";
 import { empty } from "./parts.js";
@@ -15,8 +16,7 @@ import { rounds } from "./rounds.js";
 import { shoe } from "./shoe.js";
 import { wheel } from "./wheel.js";
 
-// A camera's pictures and its calibration belong here, after `devices`.
-const PAGES = [rounds, shoe, wheel, alarms, modes, devices, testScan, software];
+const PAGES = [rounds, shoe, wheel, alarms, modes, devices, cameras, testScan, software];
 const WORDS = "/static/office/words";
 const REFRESH_MS = 1000;
 const $ = (id) => document.getElementById(id);

@@ -5,6 +5,7 @@ import { sheet, toast } from "../base/sheet.js";
 import { refusalText, t } from "../base/words.js";
 import { correct, voidSettled } from "./correct.js";
 import { felt, headline } from "./felt.js";
+import { frames } from "./frames.js";
 import { box, empty, nameOf, rows, verdict, when } from "./parts.js";
 
 const TONES = { settled: "good", corrected: "warn", void: "bad" };
@@ -44,7 +45,7 @@ async function showStory(id, office) {
     const title = t("office.round", told.story.round);
     const ruling = await sheet(title, (done) => [
       el(".sheet-body.story", el(".column", felt(told), facts(told.story), revisions(told.story)),
-        el(".column", overrides(told.story), timeline(told.story))),
+        el(".column", frames(told.story, office), overrides(told.story), timeline(told.story))),
       told.result && el(".sheet-foot",
         button(t("office.void"), () => done(voidSettled), "danger", { "data-do": "void" }),
         button(t("office.correct"), () => done(correct), null, { "data-do": "correct" })),

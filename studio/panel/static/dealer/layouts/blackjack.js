@@ -1,6 +1,6 @@
 import { el } from "../../base/dom.js";
 import { t } from "../../base/words.js";
-import { arc, cards, row, score, tag } from "../hands.js";
+import { arc, cards, handsAt, isNext, row, score, tag } from "../hands.js";
 
 const TONES = { blackjack: "won", win: "won", lose: "lost", bust: "lost", void: "lost" };
 
@@ -17,10 +17,15 @@ export function draw(scene) {
   return [arc(scene, seatHand), el(".house", row(scene, "dealer"))];
 }
 
-function wordFor({ result }, hand, seat) {
-  const settled = result?.seats.find((each) => each.seat === seat)?.hands[hand.hand - 1];
+function wordFor(scene, hand, seat) {
+  const settled = scene.result?.seats.find((each) => each.seat === seat)?.hands[hand.hand - 1];
   if (settled) return settled.outcome;
-  return hand.total > 21 && !hand.actions.includes("void") ? "bust" : hand.actions.at(-1);
+  const last = hand.actions.at(-1);
+  if (last === "void") return last;
+  if (hand.total > 21) return "bust";
+  if (hand.total === 21 && hand.cards.length === 2 && handsAt(scene, hand.to).length === 1) return "blackjack";
+  // Left standing after its card has come, either would read as an order for one more.
+  return ["hit", "split"].includes(last) && !isNext(scene, hand) ? undefined : last;
 }
 
 export function outcome({ dealer: { cards: held, total } }) {

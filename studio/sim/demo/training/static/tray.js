@@ -3,6 +3,7 @@ import { word } from "./words.js";
 
 const POLL_MS = 250;
 const SMALLEST_PANEL = { width: 1024, height: 600 };
+const TOUCH_PX = 48;
 const SUITS = { S: "♠", H: "♥", D: "♦", C: "♣" };
 const $ = (id) => document.getElementById(id);
 
@@ -130,14 +131,20 @@ $("tray").addEventListener("click", async ({ target }) => {
   $("tray").ariaBusy = "false";
 });
 
-new ResizeObserver(([{ contentRect: room }]) => {
+// Where the panel has to shrink to leave the tray its room, its buttons grow to make up for it.
+function fitPanel() {
+  const room = $("screen").getBoundingClientRect();
   const scale = Math.min(1, room.width / SMALLEST_PANEL.width, room.height / SMALLEST_PANEL.height);
   Object.assign($("panel").style, {
     width: `${room.width / scale}px`,
     height: `${room.height / scale}px`,
     transform: `scale(${scale})`,
   });
-}).observe($("screen"));
+  $("panel").contentDocument?.documentElement?.style.setProperty("--touch", `${Math.ceil(TOUCH_PX / scale)}px`);
+}
+
+new ResizeObserver(fitPanel).observe($("screen"));
+$("panel").addEventListener("load", fitPanel);
 
 for (;;) {
   await call();

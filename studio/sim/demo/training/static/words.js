@@ -5,7 +5,7 @@ export const WORDS = {
   "stock": ["{} cards in the shoe", "{} kort i skoen", "{} kort i skon"],
   "truth": ["What really lies there", "Det, der faktisk ligger der", "Det som faktiskt ligger där"],
   "faults": ["Cause a fault", "Fremkald en fejl", "Framkalla ett fel"],
-  "badges": ["Scan a badge", "Scan et id-kort", "Skanna en bricka"],
+  "badges": ["Scan a badge", "Scan et adgangskort", "Skanna ett passerkort"],
   "pins": ["Sign in by PIN", "Log ind med PIN", "Logga in med PIN"],
   "role.dealer": ["Dealer", "Dealer", "Dealer"],
   "role.supervisor": ["Pit boss", "Pitboss", "Pitboss"],
@@ -52,8 +52,8 @@ export const WORDS = {
   ],
   "hint.cut-card": [
     "The cut card has come out. Tell the panel.",
-    "Skærekortet er kommet. Sig det til panelet.",
-    "Kuperingskortet har kommit. Säg till panelen.",
+    "Stopkortet er ude. Sig det til panelet.",
+    "Stoppkortet är ute. Säg till panelen.",
   ],
   "hint.gone": ["The demo has stopped.", "Demoen er stoppet.", "Demon har stannat."],
 };

@@ -1,0 +1,25 @@
+// What has happened between two views, told to a dealer who is not looking.
+import { refuse } from "./deeds.js";
+import { isStopped } from "./prompt.js";
+import { sound } from "./sounds.js";
+
+// The rest, such as a bounce or a second reader's noise, ask nothing of the dealer: a buzz would
+// only have them scan a card that was taken.
+const TOLD = ["no-shoe", "too-many-cards", "cut-card-not-expected", "joker", "another-batch", "unknown-code",
+  "not-this-rounds-spin"];
+const UNREAD = ["garbled", "unknown-code", "stale", "unsure"];
+// These holds ask for cards to be scanned.
+const WANT_CARDS = ["rescanning", "exposed-card"];
+
+export function tellNews(before, view) {
+  const refused = view.refused?.seq > before.seq && view.refused.reason;
+  const drawn = view.shoe && before.shoe?.number === view.shoe.number && view.shoe.cards_left < before.shoe.cards_left;
+  const counted = view.prompt.counted > before.prompt.counted;
+  const landed = view.round?.pocket != null && before.round?.pocket == null;
+  const stops = isStopped(view) && (!isStopped(before) || view.hold?.id > (before.hold?.id ?? 0));
+  const dealsOn = view.hold && view.waiting_cards > before.waiting_cards && !WANT_CARDS.includes(view.hold.reason);
+  if (stops || dealsOn) sound("hold");
+  else if (UNREAD.includes(refused) && view.prompt.scan_again) sound("refused");
+  else if (TOLD.includes(refused) || (refused === "garbled" && !view.pockets.length)) refuse(refused);
+  else if (drawn || counted || landed) sound("taken");
+}

@@ -1,0 +1,158 @@
+"""A dealer under an overhead camera, who shows it the cards when the scanner has failed."""
+
+import time
+from random import Random
+
+from drivers.vision.camera.zones import Zones
+from drivers.vision.cards.drawing import Placed, draw_felt
+from drivers.vision.files import Pixels
+from studio.games.game import Json
+from studio.games.rules import CardRules
+from studio.sim.demo.filmed import felt
+from studio.sim.demo.filmed.plot import Plot
+from studio.sim.moves import SUPERVISOR, Move, Signal, Tap
+from studio.sim.physical import Lying
+from studio.sim.staff import CardStaff
+
+# In real seconds: how long the camera gets to see that cards have gone, and to see a card.
+_CLEARING, _PATIENCE = 0.8, 10
+_HOLD_IN_VIEW = 2
+_MOST_SHOWINGS = 3
+_UNKNOWN = ""  # a card that lay face down before the demo was resumed
+_NEEDS_SCANNER = ("check", "count", "shuffle", "burn", "show-first-card")
+
+
+class FilmedCardStaff(CardStaff):
+    """A card that the scanner has not read stays on top of `table.shoe` until the panel has it."""
+
+    def __init__(self, rng: Random, rules: CardRules, plot: Plot, zones: Zones) -> None:
+        super().__init__(rng, rules, scans_new_cards=False)
+        self._plot, self._zones = plot, zones
+        self._in_hand: Lying | None = None
+        self._missed = False
+        self._shown: Placed | None = None
+        self._showings = 0
+        self._order: list[Json] = []
+        self._moved_at = self._held_at = 0.0
+        self._placed: list[Placed] = []
+        self._scene = draw_felt([], felt.SIZE)
+
+    def scene(self) -> Pixels:
+        return self._scene
+
+    def look(self, view: Json) -> None:
+        super().look(view)
+        is_dealing = view["round"] and view["round"]["phase"] == "playing"
+        order = view["dealing_order"] if is_dealing else []
+        if order != self._order:
+            self._follow(order)
+        if not view["hold"]:
+            self._held_at = time.monotonic()
+        self._redraw()
+
+    def _follow(self, order: list[Json]) -> None:
+        """The panel has taken the card in hand, or somebody else has changed the record."""
+        table = self.table
+        if self._in_hand:
+            if self._in_hand.card in table.shoe and len(order) > len(table.felt):
+                table.shoe.remove(self._in_hand.card)
+                table.felt.append(self._in_hand)
+            elif self._missed and order:
+                return  # it lies on the felt whatever else has changed
+        table.felt += [Lying(_UNKNOWN, each["to"], None) for each in order[len(table.felt) :]]
+        for index, (lying, recorded) in enumerate(zip(table.felt, order, strict=False)):
+            if lying.card == _UNKNOWN and recorded["card"]:
+                table.felt[index] = lying._replace(card=recorded["card"])
+        self._order, self._in_hand, self._shown = order, None, None
+        self._missed, self._showings = False, 0
+
+    def _redraw(self) -> None:
+        pairs = zip(self.table.felt, self._order, strict=False)
+        cards = [(recorded["card"] and lying.card, lying.to) for lying, recorded in pairs]
+        if self._shown and not self._in_hand:
+            del cards[self._face_down()]
+        if self._missed and self._in_hand:
+            cards.append((self._in_hand.card, self._in_hand.to))
+        placed = felt.laid_out(self._zones, [each for each in cards if each[1] in self._zones])
+        placed += [self._shown] if self._shown else []
+        if placed != self._placed:
+            self._placed, self._moved_at = placed, time.monotonic()
+            self._scene = draw_felt(placed, felt.SIZE, felt.CARD_WIDTH)
+
+    @property
+    def _still_for(self) -> float:
+        return time.monotonic() - self._moved_at
+
+    def _rule(self, view: Json, seconds: float) -> Tap | None:
+        hold, missed = view["hold"], self._in_hand
+        if hold["reason"] != "camera-differs":
+            return super()._rule(view, seconds)
+        if time.monotonic() - self._held_at < _HOLD_IN_VIEW:
+            return None
+        ruling = super()._rule(view, seconds)
+        if not (ruling and self._missed and missed):
+            return ruling
+        edit = {"op": "insert", "position": len(self._order) + 1, "card": missed.card}
+        return Tap("mend", SUPERVISOR, ruling.details | {"reason": "missed-scan", "edits": [edit]})
+
+    def _work(self, view: Json) -> Move | None:
+        prompt, plot = view["prompt"], self._plot
+        if prompt["key"] in _NEEDS_SCANNER:
+            plot.repair()
+        elif not self._order and view["round"] and view["round"]["id"] != plot.round_id:
+            plot.repair_if_due()
+        if not plot.is_as_shown(view):
+            return None
+        match prompt["key"]:
+            case "deal" if self.table.shoe:
+                return self._deal(view)
+            case "show-card":
+                return self._show(self._hidden_card())
+            case "peek":
+                self._hidden_card()
+                ranks = {lying.card[0] for lying in self.table.felt if lying.to == "dealer"}
+                return Tap("peek-yes" if "A" in ranks and ranks & set("TJQK") else "peek-no")
+        return super()._work(view)
+
+    def _deal(self, view: Json) -> Move | None:
+        prompt, plot = view["prompt"], self._plot
+        plot.begin(view["round"]["id"])
+        if not self._order and not self._shown and self._still_for < _CLEARING:
+            return None
+        may_cut = any(way["action"] == "cut-card" for way in view["actions"])
+        if self.table.cut_card_is_out and may_cut:
+            return Tap("cut-card")
+        if len(self._order) >= 2 and plot.fail_if_due():
+            return None
+        next_card = Lying(self.table.shoe[0], prompt["to"], prompt["hand"])
+        if not plot.plugged:
+            self._in_hand = self._in_hand or next_card
+            return Tap("deal-unread") if prompt.get("unread") else self._show(self._in_hand.card)
+        if self._order and prompt["face_up"] and plot.misses_scan():
+            self._in_hand, self._missed = next_card, True
+            self._redraw()
+        if not (self._missed and self._in_hand):
+            return self._draw(view)
+        # The camera has had its chance, and the dealer sees that the panel still asks for it.
+        return Signal(self.table.scan(self._in_hand.card)) if self._still_for > _PATIENCE else None
+
+    def _face_down(self) -> int:
+        return next(index for index, recorded in enumerate(self._order) if not recorded["card"])
+
+    def _hidden_card(self) -> str:
+        index = self._face_down()
+        if self.table.felt[index].card == _UNKNOWN:
+            self.table.felt[index] = self.table.felt[index]._replace(card=self.table.draw())
+        return self.table.felt[index].card
+
+    def _show(self, card: str) -> Tap | None:
+        """Leaves it in the reading zone until the panel has it, or takes it away to try again."""
+        if self._shown:
+            self._shown = self._shown if self._still_for < _PATIENCE else None
+        elif self._showings >= _MOST_SHOWINGS:
+            return Tap("key-in", SUPERVISOR, {"card": card, "reason": "checked-on-video"})
+        elif self._still_for > _CLEARING:
+            self._shown = felt.shown(self._zones, card, self._rng.uniform(-30, 30))
+            self._showings += 1
+        self._redraw()
+        return None

@@ -1,0 +1,156 @@
+"""Pairs several devices' readings of one card, by their order and, where that helps, by value."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from studio.games.steps import Deal
+from studio.sources.lineup import Lineup, Submit
+from studio.table import inputs as inp
+from studio.table.situation import destination
+from studio.table.state import Table
+
+_MOST_UNPAIRED = 100
+
+
+class _Led(Struct):
+    """A card that was taken from a leading source, and who has read it since."""
+
+    scan: inp.Scan
+    due_at: str | None
+    recorded_as: int | None
+    read_by: set[str]
+
+
+class CardPairing:
+    def __init__(self, lineup: Lineup, table: Callable[[], Table], submit: Submit) -> None:
+        self._lineup, self._table, self._submit = lineup, table, submit
+        self._led: list[_Led] = []
+        self._ahead: list[inp.Scan] = []
+        self._latest: dict[str, inp.Scan] = {}
+        self._verdicts: dict[str, tuple[inp.Verdict, bytes | None]] = {}
+
+    @property
+    def next_due(self) -> int | None:
+        return self._ahead[0].at + self._table().card_rules.pairing_ms if self._ahead else None
+
+    def reads_along(self, source: str) -> bool:
+        return source in self._lineup.following or self._is_ahead(source)
+
+    def take_scan(self, scan: inp.Scan, raw: bytes | None) -> str | None:
+        self.expire(scan.at)
+        refusal = self._take_scan(scan, raw)
+        self._latest[scan.source] = scan
+        self.catch_up()
+        return refusal
+
+    def take_verdict(self, verdict: inp.Verdict, raw: bytes | None) -> str | None:
+        """A shoe that is not the leader may finish the hand before the leader has read it."""
+        if not self._is_ahead(verdict.source):
+            return self._submit(verdict, raw=raw)
+        self._verdicts[verdict.source] = verdict, raw
+        return None
+
+    def expire(self, now: int) -> None:
+        """A card that only a second source has read is put to the dealer."""
+        while (due := self.next_due) is not None and due <= now:
+            self._lead(replace(self._ahead.pop(0), missed=True, distinct=True), None)
+            self._release_verdicts()
+        if self._led:
+            oldest = now - self._table().card_rules.pairing_ms
+            standbys = {n for n, s in self._lineup.sources.items() if s.role == "standby"}
+            for lapsed in (led for led in self._led if led.scan.at < oldest):
+                self._lineup.following -= standbys - lapsed.read_by
+            self._led = [led for led in self._led if led.scan.at >= oldest][-_MOST_UNPAIRED:]
+
+    def catch_up(self) -> None:
+        """What a source read ahead becomes a card as soon as it is that source's turn."""
+        while scan := next((each for each in self._ahead if self._may_deal(each.source)), None):
+            self._ahead.remove(scan)
+            self._lead(scan, None)
+        self._release_verdicts()
+
+    def _take_scan(self, scan: inp.Scan, raw: bytes | None) -> str | None:
+        source = scan.source
+        deals = self._may_deal(source)
+        # A standby that takes over may still be about to read a card that we have.
+        may_echo = not deals or source in self._lineup.following
+        unread = [led for led in self._led if may_echo and self._awaits(led, scan)]
+        if alike := next((led for led in unread if led.scan.card == scan.card), None):
+            return self._pair(alike, scan, raw)
+        if (unread or not deals) and (self._is_bounce(scan) or len(self._ahead) >= _MOST_UNPAIRED):
+            return self._submit(inp.BadScan(source, "second-source-repeat"), raw=raw)
+        if unread:
+            return self._pair(unread[0], scan, raw)
+        if deals:
+            return self._lead(replace(scan, overlaps=self._overlaps(scan)), raw)
+        refusal = self._submit(inp.Sensed(source, scan.at), raw=raw)
+        if not refusal:
+            self._ahead.append(scan)
+        return refusal
+
+    def _awaits(self, led: _Led, scan: inp.Scan) -> bool:
+        return scan.source not in led.read_by and self._serves(scan.source, led.due_at)
+
+    def _serves(self, source: str, place: str | None) -> bool:
+        known = self._lineup.sources.get(source)
+        return not known or place is None or known.place in (None, place)
+
+    def _overlaps(self, scan: inp.Scan) -> bool:
+        """Whether the lead has just changed hands, so that this may be the last card again."""
+        last = self._led[-1] if self._led else None
+        if not last or last.scan.source == scan.source:
+            return False
+        if all(map(self._lineup.is_primary, (last.scan.source, scan.source))):
+            return False
+        if scan.source in last.read_by:
+            own = self._latest[scan.source]
+            return not scan.distinct and scan.at - own.at < self._table().card_rules.dealing_pace_ms
+        return self._awaits(last, scan)
+
+    def _is_bounce(self, scan: inp.Scan) -> bool:
+        own = self._latest.get(scan.source)
+        if scan.distinct or not own or (own.card, own.serial) != (scan.card, scan.serial):
+            return False
+        rules = self._table().card_rules
+        return scan.at - own.at < (rules.pairing_ms if scan.serial else rules.bounce_ms)
+
+    def _due_at(self) -> str | None:
+        where = destination(self._table())
+        return where.place.to if isinstance(where, Deal) else None
+
+    def _may_deal(self, source: str) -> bool:
+        return self._lineup.may_deal(source, self._due_at())
+
+    def _is_ahead(self, source: str) -> bool:
+        return any(scan.source == source for scan in self._ahead)
+
+    def _lead(self, scan: inp.Scan, raw: bytes | None) -> str | None:
+        seq, due_at = self._table().seq, scan.place or self._due_at()
+        if refusal := self._submit(scan, raw=raw):
+            return refusal
+        led = _Led(scan, due_at, self._newest_card(seq), {scan.source})
+        self._led.append(led)
+        for earlier in list(self._ahead):
+            if self._awaits(led, earlier):
+                self._ahead.remove(earlier)
+                self._pair(led, earlier, None)
+        return None
+
+    def _newest_card(self, after: int) -> int | None:
+        table = self._table()
+        recorded = (*(table.shoe.drawn[-1:] if table.shoe else ()), *table.waiting[-1:])
+        return max((drawn.id for drawn in recorded if drawn.id > after), default=None)
+
+    def _pair(self, led: _Led, scan: inp.Scan, raw: bytes | None) -> str | None:
+        led.read_by.add(scan.source)
+        self._lineup.following.add(scan.source)
+        if led.recorded_as is None:  # counted, or read at its reveal: there is nothing to compare
+            return self._submit(inp.Sensed(scan.source, scan.at), raw=raw)
+        return self._submit(inp.Witness(scan.source, scan.card, led.recorded_as), raw=raw)
+
+    def _release_verdicts(self) -> None:
+        for source in [source for source in self._verdicts if not self._is_ahead(source)]:
+            verdict, raw = self._verdicts.pop(source)
+            self._submit(verdict, raw=raw)

@@ -1,0 +1,66 @@
+"""Hand-overs at random moments, against the cards that were really drawn."""
+
+import random
+from contextlib import suppress
+
+import pytest
+
+from studio.sim.scenario.stage import StepFailed
+from studio.table import inputs as inp
+from tests.support.scenario import play
+
+# Ten-valued cards make a coup of six, and so few faces make equal neighbours common.
+FACES = ("KH", "QS")
+SIDES = ("player", "banker") * 3
+LINEUPS = {
+    "one-primary": {"shoe": None},
+    "by-place": {"left": "player", "right": "banker"},
+}
+
+
+def timeline(rng, primaries, cards):
+    """The spare reads every card, a little before or after the primary, unless that is down."""
+    failing = rng.choice(list(primaries))
+    down_at = rng.randrange(7000)
+    up_at = down_at + rng.randrange(250, 6000)
+    inputs = [(down_at, inp.Link(failing, "unplugged")), (up_at, inp.Link(failing, None))]
+    for n, (card, side) in enumerate(zip(cards, SIDES, strict=True), start=1):
+        name, place = next(each for each in primaries.items() if each[1] in (None, side))
+        at, spare_at = 1200 * n, 1200 * n + rng.randrange(-200, 200)
+        inputs.append((spare_at, inp.Scan("spare", card, 0)))
+        if name != failing or not down_at <= at <= up_at:
+            inputs.append((at, inp.Scan(name, card, 0, place=place)))
+    return sorted(inputs, key=lambda each: each[0])
+
+
+@pytest.mark.parametrize(("quiet_ms", "voided"), [(500, False), (5500, True)])
+def test_bets_that_stayed_open_under_a_silent_wheels_ball_void_the_round(quiet_ms, voided):
+    stage = play("game roulette\nopen-bets\nwheel spinning\nwait 6")
+    stage.send(inp.Link("wheel", "silent", quiet_ms=quiet_ms))
+    assert (stage.table.round.ending == "void") == voided
+
+
+@pytest.mark.parametrize("lineup", LINEUPS)
+def test_a_standby_neither_doubles_nor_loses_a_card(lineup):
+    primaries, held = LINEUPS[lineup], 0
+    devices = " ".join(f"{name}=primary@{place or ''}" for name, place in primaries.items())
+    for seed in range(60):
+        rng = random.Random(seed)
+        stage = play(
+            f"game baccarat\nset burn_cards 1\nshoe\ndevices {devices} spare=standby\n"
+            "card 2C\nfrom spare card 2C\nround"
+        )
+        cards, began = rng.choices(FACES, k=6), stage.now
+        for at, input_ in timeline(rng, primaries, cards):
+            stage.run_until(began + at)
+            if isinstance(input_, inp.Scan):
+                input_ = inp.Scan(input_.source, input_.card, stage.now, place=input_.place)
+            with suppress(StepFailed):
+                stage.send(input_)
+        stage.wait(5)
+        if stage.table.holds and not stage.table.round.result:
+            held += 1
+        else:
+            assert [laid.card for laid in stage.table.round.felt.cards] == cards, seed
+    print("HELD", held)
+    assert held < 15  # Only a primary that returns under a card leaves a doubt.
