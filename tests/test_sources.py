@@ -62,5 +62,4 @@ def test_a_standby_neither_doubles_nor_loses_a_card(lineup):
             held += 1
         else:
             assert [laid.card for laid in stage.table.round.felt.cards] == cards, seed
-    print("HELD", held)
     assert held < 15  # Only a primary that returns under a card leaves a doubt.

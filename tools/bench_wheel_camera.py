@@ -94,7 +94,9 @@ def judge_stills(folder: Path, change: str) -> Counter[str]:
     tally = Counter(resting=0, read=0, wrong=0)
     for row in table(folder / "labels.csv"):
         detail = details[row["file"]]
-        pocket, _ = read_still(changes(detail["group"])[change](files.read_still(folder / row["file"])))
+        pocket, _ = read_still(
+            changes(detail["group"])[change](files.read_still(folder / row["file"]))
+        )
         if row["pocket"] != "none" and detail["ring"] == "whole":
             tally["resting"] += 1
             tally["read"] += str(pocket) == row["pocket"]

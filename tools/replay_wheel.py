@@ -132,7 +132,7 @@ class Replay(NamedTuple):
                 self._play(table, lines)
                 table.wait_view(lambda view: not view["unsent"])
                 table.stop()
-                wait_until(lambda: '{"table":"t1","online":false}' in heard.read_text(), "the end")
+                wait_until(lambda: '"online":false' in heard.read_text(), "the end")
             finally:
                 child.stop(subscriber)
         rows = (row.split(" ", 1) for row in heard.read_text().splitlines())

@@ -100,7 +100,7 @@ def _has_a_place(bet: AnyBet, rules: Mapping[str, Any]) -> bool:
     if isinstance(bet, BlackjackBet):
         return bet.seat is not None and "layout" not in rules
     if "layout" in rules:
-        return (bet.seat is None) == (rules["layout"] == "studio")
+        return (bet.seat is None) == bool(rules["layout"] == "studio")
     return "blackjack_pays" not in rules
 
 

@@ -145,6 +145,11 @@ _STEPS = {
     "up-card": "The dealer turns the first card",
     "showdown": "Showdown",
 }
+_SIGHT = {
+    "full": "The table is being read",
+    "face-up": "Only face-up cards can be read",
+    "none": "NOTHING READS THE TABLE",
+}
 _WHEEL_PHASES = {
     "off": "The wheel is off",
     "starting": "The wheel is starting",
@@ -208,6 +213,9 @@ _SENTENCES: dict[str, Callable[[Data], str]] = {
     "server.heard": lambda d: "A game server is heard",
     "device.lost": lambda d: f"DEVICE LOST: {d['device']} ({d['reason']})",
     "device.back": lambda d: f"Device {d['device']} is back after {d['blind_seconds']:.0f} s",
+    "sight.changed": lambda d: _SIGHT[d["sight"]],
+    "reading.witnessed": lambda d: f"{d['source']} agrees",
+    "card.sensed": lambda d: f"{d['source']} senses a card",
     "picture.kept": lambda d: (
         f"Camera {d['source']} keeps a picture of the {d.get('shows', 'card')}, {d['sha256'][:12]}"
     ),

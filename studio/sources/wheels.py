@@ -99,7 +99,8 @@ class WheelRelay:
         if live and watch.untold and watch.landed_in == live.id:
             pockets, watch.untold = watch.untold, []
             self._count_by(leader, pockets[0].spin, in_step=True)
-            for report in (inp.WheelReport(leader, "settled", pockets[0].spin), *pockets):
+            self._tell(inp.WheelReport(leader, "settled", pockets[0].spin), None)
+            for report in pockets:
                 self._tell(report, None)
         self._tell(replace(watch.status, previous_spin=None), None)
 

@@ -154,7 +154,8 @@ def void_if_ball_went_unwatched(draft: Draft, quiet_ms: int) -> None:
     if not live or not live.spin.launched:
         return
     heard_at = draft.moment.at - quiet_ms
-    if live.shut_at > heard_at + ms(draft.table.wheel_rules.ball_drop_seconds):
+    shut_at = min(live.shut_at, draft.moment.at)
+    if shut_at > heard_at + ms(draft.table.wheel_rules.ball_drop_seconds):
         void(draft, live, "bets-open-when-ball-dropped")
 
 

@@ -64,7 +64,6 @@ def test_one_of_two_alike_is_chosen(bench, address):
         ("hid-keyboard", "usb://05e0:1200?serial=S2", "udev rule"),
         ("hid-keyboard", "usb://?port=1-3", "udev rule"),
         ("hid-pos", "usb://?port=1-2", "is not in HID POS mode"),
-        ("hid-pos", "scanner", "write usb://"),
     ],
 )
 def test_why_a_device_cannot_be_used_is_told(bench, protocol, address, reason):

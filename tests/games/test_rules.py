@@ -50,6 +50,7 @@ DEFAULTS = {
         "min_stake": 50,
         "max_stake": 2000,
         "misdeal": "void",
+        "missed_or_wrong_card": "void",  # a missed scan leaves a box with a wrong count
     },
     "roulette": {**EVERY_GAME, "no_spin": "respin", "double_zero": False},
 }

@@ -109,4 +109,4 @@ def test_from_a_wheel_to_settled_bets_over_tls_and_through_a_lost_disk(tmp_path)
         # With new books, it asks for events that are now archived.
         (house,) = commands("integrator", "The worked example")
         _, shown = machine.leave_running(desk, house, "house.log")
-        wait_until(lambda: "Player" in shown(), "the last result")
+        wait_until(lambda: "Result: player wins" in shown(), "the last result")

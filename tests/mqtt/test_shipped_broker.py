@@ -87,7 +87,7 @@ def test_who_may_write_and_read_what(secure):
     assert written["bac-01"] == topics("bac-01", LEAVES)
     assert written["game-server"] == {topic for topic in every if topic.endswith("/commands")}
     assert written["viewer"] == set()
-    assert users["bac-01"].heard == topics("bac-01", ["commands", "status"])
+    assert users["bac-01"].heard == topics("bac-01", ["commands", "status", "state"])
     assert users["viewer"].heard == topics("bac-01", PUBLIC) | topics("tcp-01", PUBLIC)
     assert (
         users["game-server"].heard

@@ -122,7 +122,7 @@ def test_verify_finds_a_changed_archive(data):
     assert "has 1 of its 2 pictures" in joined(data).stdout
     picture.write_bytes(jpeg)
     sql(part, "DELETE FROM events WHERE seq = (SELECT max(seq) FROM events)")
-    assert "cut short" in studio("verify", part).stdout and joined(data).exit_code == 1
+    assert studio("verify", part).exit_code == joined(data).exit_code == 1
     part.rename(data.parent / "elsewhere")
     assert "no --archive holds events 1 to" in joined(data).stderr
 

@@ -136,7 +136,7 @@ def finder_loss(finder: Finder, scenes: Scenes, batch: int = 12) -> torch.Tensor
             ignored,
             heat > 0.25,
         )
-    cells, wanted = finder(_finder_input(images)).float(), torch.from_numpy(target)
+    cells, wanted = finder(_finder_input(images)), torch.from_numpy(target)
     heat, weight = wanted[:, 0], wanted[:, 0] * wanted[:, 7]
     missed = F.binary_cross_entropy_with_logits(cells[:, 0], heat, reduction="none")
     missed = missed * (cells[:, 0].sigmoid() - heat).abs() * (1 - wanted[:, 6])
@@ -198,7 +198,7 @@ def _negative(scenes: Scenes) -> np.ndarray:
 def namer_loss(namer: Namer, scenes: Scenes, real: int = 88, false: int = 40) -> torch.Tensor:
     crops, labels = zip(*(_positive(scenes) for _ in range(real)), strict=True)
     batch = torch.from_numpy(crop_batch([*crops, *(_negative(scenes) for _ in range(false))]))
-    out = namer(batch.contiguous(memory_format=torch.channels_last)).float()
+    out = namer(batch.contiguous(memory_format=torch.channels_last))
     wanted = torch.from_numpy(np.float32(labels))
     card, found = wanted[:, 0].long(), out[:real]
     off = F.smooth_l1_loss(found[:, 18:24], wanted[:, 1:7], reduction="none", beta=0.05).mean(0)
@@ -223,7 +223,7 @@ class _Muon(torch.optim.Optimizer):
         for weight in self.param_groups[0]["params"]:
             momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
             momentum.lerp_(weight.grad, 0.08)
-            x = weight.grad.lerp(momentum, 0.92).flatten(1).bfloat16()
+            x = weight.grad.lerp(momentum, 0.92).flatten(1)
             x /= x.norm() + 1e-7
             for _ in range(4):
                 gram = x @ x.T
@@ -242,8 +242,7 @@ def train(
     began, recent = time.time(), []
     for step in range(1, steps + 1):
         progress = min(max(step / steps, (time.time() - began) / (until - began)), 1)
-        with torch.autocast("cpu", torch.bfloat16):
-            losses = loss_of(network, scenes)
+        losses = loss_of(network, scenes)
         network.zero_grad()
         losses.sum().backward()
         for optimiser, peak in optimisers.items():

@@ -38,7 +38,9 @@ def _is_whole(fit: Fit, bgr: Array) -> bool:
 
 def _beyond_doubt(bgr: Array, fit: Fit) -> Fit | None:
     """Perspective can make 37 cells pass for 38, so both kinds of wheel are fitted and compared."""
-    others = [rough for rough in fitting.rough_fits(bgr, fit.homography) if rough.cells != fit.cells]
+    others = [
+        rough for rough in fitting.rough_fits(bgr, fit.homography) if rough.cells != fit.cells
+    ]
     fits = [each for each in (fit, _polished(bgr, others[0])) if each]
     evidence = np.array([fitting.numbering_evidence(bgr, each) for each in fits])
     winner = int(evidence[:, 0].argmax())

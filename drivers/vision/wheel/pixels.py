@@ -56,7 +56,7 @@ def turns_of(points: Array) -> Any:
 
 
 def sample(image: Array, positions: Array) -> Array:
-    return cv2.remap(image, positions, None, cv2.INTER_LINEAR)  # type: ignore[call-overload,no-any-return]
+    return cv2.remap(image, positions, None, cv2.INTER_LINEAR)
 
 
 def by_cell(image: Array, homography: Array, radii: Array, cells: int, zero: float) -> Array:

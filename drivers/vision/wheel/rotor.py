@@ -22,7 +22,7 @@ def _patterns(cells: Cells) -> tuple[Array, Array]:
     def pattern(marks: Array) -> Array:
         wave = np.repeat(marks - marks.mean(), PER_CELL).astype(np.float32)
         columns = np.arange(len(wave))
-        return _unit(wave, 0)[columns[:, None] - columns]
+        return np.take(_unit(wave, 0), columns[:, None] - columns)
 
     return pattern(layout.reds(cells)), pattern(layout.greens(cells))
 

@@ -9,6 +9,8 @@ import { has, t } from "../base/words.js";
 import { labelOf, offers } from "./deeds.js";
 import { rule } from "./ruling.js";
 
+const OUTDATED = Symbol("the table is held for something else now");
+
 export async function openDesk() {
   const session = await signIn(t("desk.sign-in"), { roles: ["supervisor"], once: true });
   if (!session) return;
@@ -18,6 +20,7 @@ export async function openDesk() {
     const view = await call("/api/view"); // the stream may not have the last ruling yet
     const name = view.ok && await choose(view, session);
     if (!name) break;
+    if (name === OUTDATED) continue;
     const ruled = await whileUnchanged(name, () => rule(name, latest(), session));
     if (!ruled) continue;
     // Where a card is still wanted, the next one can be keyed in on the same sign-in.
@@ -53,7 +56,9 @@ async function choose(view, session) {
     .filter(({ action, role }) => role === "supervisor" && !ways.includes(action) && applies(action))
     .map(({ action }) => action);
   const title = hold ? t(`hold.${hold.reason}`) : t("role.supervisor");
+  let stop;
   return sheet(`${title} · ${session.person.name}`, (done) => {
+    stop = follow((next) => next.seq > view.seq && next.hold?.id !== hold?.id && done(OUTDATED));
     const tile = (explained) => (name) => button([
       el("span", labelOf(view, name)),
       explained && has(`explain.${name}`) && el("small", t(`explain.${name}`)),
@@ -63,5 +68,5 @@ async function choose(view, session) {
       ways.length > 0 && [el("h3", t("desk.ways-out")), el(".tiles.ways", ways.map(tile(true)))],
       el("h3", t("desk.others")),
       el(".tiles", { class: !hold && "ways" }, others.map(tile(!hold))));
-  });
+  }).finally(() => stop());
 }

@@ -41,7 +41,8 @@ def _bounds(zone: Outline) -> tuple[float, float, float, float]:
 
 def laid_out(zones: Zones, cards: Iterable[tuple[str | None, str]]) -> list[Placed]:
     """`cards` are faces, or None for backs, each with its place, in the order dealt."""
-    counts, placed = Counter[str](), []
+    counts: Counter[str] = Counter()
+    placed: list[Placed] = []
     for card, to in cards:
         left, top, right, _ = _bounds(zones[to])
         step = _FANNED if right - left < 3 * CARD_WIDTH else _APART

@@ -6,6 +6,7 @@ from typing import Any
 
 from drivers.readings import PocketName, WheelPhase
 from drivers.vision.files import Pixels
+from drivers.vision.wheel.layout import Cells
 from drivers.vision.wheel.virtual import VirtualWheel
 from studio.games.game import Game, Json
 from studio.sim.demo.filmed.plot import Plot
@@ -23,7 +24,7 @@ class FilmedWheelStaff(WheelStaff):
     def __init__(self, rng: Random, game: Game[Any], plot: Plot) -> None:
         super().__init__(rng, game)
         self._plot, self._pockets = plot, game.wheel
-        cells = 38 if "00" in game.wheel else 37
+        cells: Cells = 38 if "00" in game.wheel else 37
         self._wheel = VirtualWheel(_WHEEL_SEED, _SIZE, cells=cells, tilt=_TILT)
         self._pocket: PocketName = 0
         earlier = self._wheel.spin(0, self._pocket)
