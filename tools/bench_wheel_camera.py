@@ -171,7 +171,7 @@ def rendered(spins: int, seed: int, size: tuple[int, int], fps: int) -> None:
                     outcome = reading
                 elif isinstance(reading, readings.WheelStatus) and reading.phase == "closing":
                     notices.append(spin.dropped - t)
-                    tally["short_notice"] += notices[-1] < 3
+                    tally["short_notice"] += int(notices[-1] < 3)
             if outcome:
                 break
         calibration = tracker.calibration

@@ -4,7 +4,6 @@ import contextlib
 import json
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -12,12 +11,19 @@ from rich.console import Console
 from rich.progress import Progress
 
 from studio.cli import BadInput
-from studio.games import all_games
-from studio.sim.simulation import Simulation, Stuck
+from studio.games.game import Json
+from studio.settings import nearest
+from studio.sim import oracle
+from studio.sim.simulator.checkers import Broken
+from studio.sim.simulator.faults import CHANCES
+from studio.sim.simulator.setups import SETUPS
+from studio.sim.simulator.shrink import Failure, shrink
+from studio.sim.simulator.simulation import Plan, Simulation
+from studio.table.state import load_game
 
 
 @click.command("simulate")
-@click.option("--game", required=True, type=click.Choice(sorted(all_games())))
+@click.option("--game", required=True, type=click.Choice(sorted(oracle.RULES)))
 @click.option(
     "--rounds",
     default=1000,
@@ -27,56 +33,96 @@ from studio.sim.simulation import Simulation, Stuck
 )
 @click.option("--seed", default=1, show_default=True, help="The same seed gives the same events.")
 @click.option("--faults", is_flag=True, help="Let scans, cards, commands and programs go wrong.")
+@click.option("--only", metavar="KIND,...", help=f"Just these faults, of: {', '.join(CHANCES)}.")
+@click.option(
+    "--setup",
+    default="scanner",
+    show_default=True,
+    type=click.Choice(SETUPS),
+    help="One scanner or wheel sensor; a scanner for each place; or a camera as witness too.",
+)
 @click.option(
     "--events",
     metavar="FILE",
     type=click.Path(dir_okay=False, path_type=Path),
     help="Write the public events there, as JSON Lines.",
 )
-def command(game: str, rounds: int, seed: int, faults: bool, events: Path | None) -> None:
+def command(
+    game: str,
+    rounds: int,
+    seed: int,
+    faults: bool,
+    only: str | None,
+    setup: str,
+    events: Path | None,
+) -> None:
     """Play rounds on virtual time and print a JSON summary.
 
-    Exits with 1 if a result differs from what lay on the table, or if the table gets stuck.
+    At the first broken promise it stops, prints the smallest failure it can find, and exits with 1.
     """
+    if setup == "places" and not load_game(game, "{}").places:
+        raise BadInput(f"--setup places: {game} has no places for cards")
+    plan = Plan(game, seed, _kinds(only) if only else tuple(CHANCES) if faults else (), setup)
     began = time.perf_counter()
     try:
         with events.open("wb") if events else contextlib.nullcontext() as file:
-            simulation = Simulation(game, seed, faults, lambda e: file and file.write(e + b"\n"))
-            stuck = _play(simulation.play_round, rounds)
+            simulation = Simulation(plan, lambda event: file and file.write(event + b"\n"))
+            broken = _play(simulation, rounds)
     except OSError as error:
         raise BadInput(f"--events {events}: {error.strerror}") from None
-    seconds, referee = time.perf_counter() - began, simulation.referee
-    played = referee.events["round.result"]
-    summary = {
-        "game": game,
-        "seed": seed,
-        "rounds": played,
+    click.echo(json.dumps(_summary(plan, simulation, broken, time.perf_counter() - began)))
+    if broken:
+        _report(Failure(plan, simulation, broken))
+        raise SystemExit(1)
+
+
+def _kinds(text: str) -> tuple[str, ...]:
+    named = set(text.lower().replace(",", " ").split())
+    if unknown := sorted(named - CHANCES.keys()):
+        raise BadInput(f"--only: unknown fault {unknown[0][:30]!r}: {nearest(unknown[0], CHANCES)}")
+    return tuple(kind for kind in CHANCES if kind in named)
+
+
+def _play(simulation: Simulation, rounds: int) -> Broken | None:
+    with Progress(
+        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+    ) as progress:
+        try:
+            for _ in progress.track(range(rounds), description="Playing"):
+                simulation.play_round()
+            simulation.finish()
+        except Broken as broken:
+            return broken
+    return None
+
+
+def _summary(plan: Plan, simulation: Simulation, broken: Broken | None, seconds: float) -> Json:
+    referee, promise = simulation.referee, broken.promise if broken else None
+    return {
+        "game": plan.game,
+        "setup": plan.setup,
+        "seed": plan.seed,
+        "rounds": simulation.rounds,
         "voided": referee.events["round.voided"],
         "skipped": referee.events["round.skipped"],
         "events": referee.events.total(),
         "faults": simulation.faults.counts.total(),
         "faults_by_kind": dict(sorted(simulation.faults.counts.items())),
         "holds": dict(sorted(referee.holds.items())),
-        "wrong_results": referee.wrong_results,
-        "stuck": stuck is not None,
-        "table_seconds": simulation.now // 1000,
+        "blind_faults": dict(sorted(simulation.blind.fates.items())),
+        "wrong_results": int(promise == "results"),
+        "broken": promise,
+        "table_seconds": simulation.agenda.now // 1000,
         "seconds": round(seconds, 3),
-        "rounds_per_second": round(played / seconds, 1),
+        "rounds_per_second": round(simulation.rounds / seconds, 1),
     }
-    click.echo(json.dumps(summary))
-    findings = referee.findings + ([f"The table is stuck: {stuck}"] if stuck else [])
-    for finding in findings:
-        click.echo(finding, err=True)
-    raise SystemExit(1 if findings else 0)
 
 
-def _play(play_round: Callable[[], None], rounds: int) -> Stuck | None:
-    with Progress(
-        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
-    ) as progress:
-        try:
-            for _ in progress.track(range(rounds), description="Playing"):
-                play_round()
-        except Stuck as stuck:
-            return stuck
-    return None
+def _report(failure: Failure) -> None:
+    click.echo(f"Seed {failure.plan.seed}: {failure.broken}\nShrinking.", err=True)
+    smallest = shrink(failure)
+    click.echo(f"To see it again: {smallest.command}", err=True)
+    if scenario := smallest.scenario() or failure.scenario():
+        click.echo(f"As a scenario, for `studio play`:\n\n{scenario}", err=True)
+    else:
+        click.echo("No scenario of one round shows it: a scenario runs the core alone.", err=True)

@@ -1,5 +1,7 @@
 """Cards, written rank then suit: `AS`, `TH`."""
 
+from functools import cache
+
 RANKS = "A23456789TJQK"
 SUITS = "SHDC"
 DECK = tuple(rank + suit for suit in SUITS for rank in RANKS)
@@ -15,6 +17,7 @@ def parse_card(text: str) -> str:
     return card
 
 
+@cache
 def pips(card: str) -> int:
     """Ace 1, tens and faces 10."""
     return min(RANKS.index(card[0]) + 1, 10)

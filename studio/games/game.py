@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
 
-from studio.games.felt import Felt, Pocket
+from studio.games.felt import DEALER, PLAYER, Felt, Pocket, seat
 from studio.games.rules import TableRules
 from studio.games.steps import Step
 
@@ -20,11 +20,18 @@ class Game(ABC, Generic[RulesT]):
 
     def __init__(self, rules: RulesT) -> None:
         self.rules = rules
+        self._last_asked: tuple[Felt, Step] | None = None
 
     @property
     def seats(self) -> int:
         """How many seats bet apart; 0 where everyone bets on the same outcome."""
         return 0
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        """Where cards are laid, from the dealer's left."""
+        seats = tuple(seat(number).to for number in range(1, self.seats + 1))
+        return () if self.wheel else (*(seats or (PLAYER.to,)), DEALER.to)
 
     @property
     def wheel(self) -> tuple[Pocket, ...]:
@@ -34,6 +41,13 @@ class Game(ABC, Generic[RulesT]):
     @abstractmethod
     def next_step(self, felt: Felt) -> Step:
         """What the procedure asks for, given all that has happened in the round."""
+
+    def step_due(self, felt: Felt) -> Step:
+        """`next_step`, remembered: one scan asks for it a dozen times."""
+        last = self._last_asked
+        if not last or last[0] is not felt:
+            last = self._last_asked = felt, self.next_step(felt)
+        return last[1]
 
     @abstractmethod
     def result(self, felt: Felt) -> Struct:

@@ -125,7 +125,7 @@ class CardStaff(Staff):
                 return Tap("finish-count")
         return None
 
-    def _draw(self, view: Json) -> Move:
+    def _draw(self, view: Json) -> Move | None:
         table, prompt = self.table, view["prompt"]
         unrecorded = view["shoe"]["cards_left"] > len(table.shoe)
         if prompt.get("scan_again") and unrecorded and self._last_drawn:

@@ -39,7 +39,7 @@ def current_step(table: Table) -> Step | None:
     live = table.live
     if not live or not live.locked or (table.game.seats and not live.felt.seats):
         return None
-    return table.game.next_step(live.felt)
+    return table.game.step_due(live.felt)
 
 
 def shoe_is_spent(table: Table) -> bool:

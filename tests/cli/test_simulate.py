@@ -5,18 +5,18 @@ import pytest
 from click.testing import CliRunner
 
 from studio.cli import main
-from studio.games import baccarat, blackjack, roulette, three_card_poker
-from studio.sim import faults, staff
-from studio.table import scans
+from studio.games import baccarat
+from studio.sim.simulator import wheel
 
 GAMES = ["blackjack", "baccarat", "roulette", "three-card-poker"]
-ANYWHERE = {"late-command", "repeated-command", "server-outage", "restart"}
-WITH_CARDS = {"bounce", "double-read", "garbled-scan", "early-card", "extra-card"}
+
+
+def studio(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 def simulate(game, rounds, *options):
-    arguments = ["simulate", "--game", game, "--rounds", rounds, *options]
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    return studio("simulate", "--game", game, "--rounds", rounds, *options)
 
 
 def events_in(path):
@@ -47,17 +47,15 @@ def test_a_clean_run_has_no_hold_and_no_refusal(game, tmp_path):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_faults_give_no_wrong_result_and_leave_the_chain_whole(game, tmp_path):
-    run = simulate(game, 150, "--faults", "--events", tmp_path / "events")
+    run = simulate(game, 100, "--faults", "--events", tmp_path / "events")
     summary = json.loads(run.stdout)
-    assert (run.exit_code, summary["rounds"], summary["wrong_results"]) == (0, 150, 0)
-    assert summary["faults"] == sum(summary["faults_by_kind"].values())
-    expected = ANYWHERE | ({"no-spin"} if game == "roulette" else WITH_CARDS)
-    assert set(summary["faults_by_kind"]) == expected
-    assert not {"count-differs", "foreign-card"} & set(summary["holds"])
+    assert (run.exit_code, summary["rounds"], summary["wrong_results"]) == (0, 100, 0)
+    assert summary["faults"] == sum(summary["faults_by_kind"].values()) > 50
     prev = "0" * 64
     for seq, line in enumerate((tmp_path / "events").read_bytes().splitlines(), start=1):
         assert (json.loads(line)["seq"], json.loads(line)["prev"]) == (seq, prev)
         prev = hashlib.sha256(line).hexdigest()
+    assert [event["type"] for event in events_in(tmp_path / "events")].count("round.result") == 100
 
 
 def test_the_seed_decides_every_byte(tmp_path):
@@ -67,38 +65,36 @@ def test_the_seed_decides_every_byte(tmp_path):
     assert a == b != c
 
 
-def bounces_count_in_play(draft, scan, hidden, judge=scans._judge_repeat):
-    return "card" if draft.table.live else judge(draft, scan, hidden)
-
-
-@pytest.mark.parametrize(
-    ("game", "owner", "name", "bug"),
-    [
-        ("blackjack", blackjack, "is_soft", lambda cards: False),
-        ("blackjack", blackjack, "WON", "2"),
-        ("baccarat", baccarat, "_banker_draws", lambda banker, third: banker <= 5),
-        ("roulette", roulette, "_RED", roulette._BLACK),
-        ("three-card-poker", three_card_poker, "qualifies", lambda cards: True),
-        ("baccarat", scans, "_judge_repeat", bounces_count_in_play),
-    ],
-)
-def test_a_planted_bug_is_found(game, owner, name, bug, monkeypatch):
-    monkeypatch.setattr(owner, name, bug)
-    monkeypatch.setitem(faults.CHANCES, "bounce", 0.1)
-    run = simulate(game, 30, "--faults")
-    assert run.exit_code == 1
-    assert json.loads(run.stdout)["wrong_results"] > 0
-    assert "Wrong result at event" in run.stderr
+def test_a_failure_prints_its_seed_and_a_scenario_that_the_fix_makes_pass(monkeypatch, tmp_path):
+    with monkeypatch.context() as planted:
+        planted.setattr(baccarat, "_banker_draws", lambda banker, third: banker <= 5)
+        run = simulate("baccarat", 200, "--faults", "--seed", 5)
+        assert (run.exit_code, json.loads(run.stdout)["wrong_results"]) == (1, 1)
+        assert run.stderr.startswith("Seed 5: Wrong result")
+        again = run.stderr.split("To see it again: studio ")[1].splitlines()[0]
+        assert "--only" not in again
+        assert studio(*again.split()).exit_code == 1
+        (tmp_path / "found").write_text(run.stderr.split("`studio play`:\n\n")[1])
+        assert "expect-no round.result" in studio("play", tmp_path / "found").stderr
+    assert "expect-no" not in studio("play", tmp_path / "found").stderr
 
 
 def test_a_table_that_gives_no_result_is_a_finding(monkeypatch):
-    monkeypatch.setattr(staff.WheelStaff, "_work", lambda self, view: None)
+    monkeypatch.setattr(wheel.Wheel, "launch", lambda self: None)
     run = simulate("roulette", 1)
-    assert (run.exit_code, json.loads(run.stdout)["stuck"]) == (1, True)
+    assert (run.exit_code, json.loads(run.stdout)["broken"]) == (1, "progress")
     assert "'spin'" in run.stderr
 
 
-def test_an_unwritable_events_file_is_bad_input(tmp_path):
-    run = simulate("roulette", 1, "--events", tmp_path / "absent" / "events")
+@pytest.mark.parametrize(
+    ("options", "error"),
+    [
+        (["--events", "/absent/events"], "No such file or directory"),
+        (["--only", "bounce,miss-read"], "misread"),
+        (["--setup", "places"], "roulette has no places"),
+    ],
+)
+def test_a_bad_option_is_named(options, error):
+    run = simulate("roulette", 1, *options)
     assert run.exit_code == 2
-    assert "No such file or directory" in run.stderr
+    assert error in run.stderr

@@ -8,7 +8,7 @@ from typing import Any
 from studio.sim.oracle import baccarat, blackjack, roulette, three_card_poker
 from studio.sim.oracle.truth import BrokenProcedure, Result, Truth
 
-_RULES = {
+RULES = {
     "baccarat": baccarat.result,
     "blackjack": blackjack.result,
     "roulette": roulette.result,
@@ -16,10 +16,15 @@ _RULES = {
 }
 
 
+def is_hidden(game: str, to: str, nth: int) -> bool:
+    """Whether a place's `nth` card, from 1, is dealt face down."""
+    return game == "three-card-poker" or (game, to, nth) == ("blackjack", "dealer", 2)
+
+
 def fault_in(game: str, truth: Truth, published: Result) -> str | None:
     """What is wrong with a published result, if anything."""
     try:
-        expected = _RULES[game](truth)
+        expected = RULES[game](truth)
         truth.require_all_used()
     except BrokenProcedure as error:
         return str(error)

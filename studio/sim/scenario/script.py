@@ -12,7 +12,7 @@ from studio.settings import SettingError, nearest, plain_key, read_section
 from studio.sim.scenario.checks import CHECKS
 from studio.sim.scenario.stage import Stage, StepFailed
 from studio.sim.scenario.steps import STEPS
-from studio.sim.scenario.words import Play
+from studio.sim.scenario.words import Play, read_seconds
 
 _WORD = re.compile(r'(?:[^\s"#]|"[^"]*")+|#.*')
 _TAKES_NO_SECOND = ("wait", "taps", "from", "set", *CHECKS)
@@ -111,15 +111,20 @@ def _configure(game: str, settings: dict[str, tuple[int, Any]]) -> Play:
 
 
 def _step(words: list[str]) -> Play:
+    delay = None
+    if words[0] == "after" and len(words) > 2:
+        delay, words = read_seconds(words[1]), [words[2].lower(), *words[3:]]
     must_fail = words[0] == "refused" and len(words) > 1
     name, *rest = words[1:] if must_fail else words
     known = STEPS | CHECKS
     if (name := name.lower()) not in known:
-        raise ValueError(f"unknown step: {nearest(name, [*known, 'set', 'refused'])}")
+        raise ValueError(f"unknown step: {nearest(name, [*known, 'set', 'refused', 'after'])}")
     step = known[name](rest)
 
     def play(stage: Stage) -> None:
-        if name not in _TAKES_NO_SECOND:
+        if delay is not None:
+            stage.wait(delay)
+        elif name not in _TAKES_NO_SECOND:
             stage.wait(1)
         try:
             step(stage)

@@ -1,8 +1,6 @@
-"""The simulator's game server: no money, no I/O. `studio.sim.house` is the one with both.
+"""The simulator's game server: no money, no I/O. `studio.sim.house` is the one with both."""
 
-Times are milliseconds on any steady clock.
-"""
-
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from random import Random
@@ -11,12 +9,15 @@ import msgspec
 
 from studio.games.game import Json
 from studio.sim import players
+from studio.sim.simulator.agenda import START
+from studio.table.entry import ms, wall_time
 
 SENDER = "simulated-server"
 HEARTBEAT = msgspec.json.encode({"type": "heartbeat", "sender": SENDER})
 
 _HEARTBEAT_MS = 2000
 _REPEAT_MS = 2000
+_TOO_SHORT_TO_BET_MS = 250
 _ROUND_ENDS = ("round.opened", "round.result", "round.voided", "round.skipped")
 _QUESTIONS_WITHDRAWN = ("table.held", "server.lost", "table.started")
 
@@ -34,6 +35,8 @@ class GameServer:
     def __init__(self, rng: Random, seats: int) -> None:
         self._rng, self._seats = rng, seats
         self._beat_due = 0
+        self._betting = "", 0, 0  # a round, and from when until when it took bets
+        self._options: dict[int, list[str]] = {}
         self._owed: dict[int | str, _Owed] = {}  # by the seq of the question, or "lock"
         self._hands: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
 
@@ -41,8 +44,28 @@ class GameServer:
     def next_due(self) -> int:
         return min([self._beat_due, *(owed.due for owed in self._owed.values())])
 
+    def bets_until(self, round_id: str) -> float:
+        heard_of, opened, shut = self._betting
+        if heard_of != round_id:
+            return math.inf
+        return shut if shut - opened >= _TOO_SHORT_TO_BET_MS else 0
+
+    def rival_to(self, command: Json) -> Json:
+        """What a second server, which sees things otherwise, sends at the same moment."""
+        rival = command | {"id": f"{command['id']}/rival", "sender": "rival-server"}
+        if command["type"] == "decision":
+            return rival | {"action": self._rng.choice(self._options[command["asked"]])}
+        return rival | self._seats_that_bet()
+
     def hear(self, event: Json, now: int) -> None:
         kind, data = event["type"], event["data"]
+        if kind == "round.opened":
+            left = min(wall_time(data["closes_at"]) - START - now, ms(data["seconds"]))
+            self._betting, self._options = (event["round"], now, now + left), {}
+        elif kind == "bets.closed":
+            self._betting = *self._betting[:2], min(self._betting[2], now)
+        elif kind == "decision.asked":
+            self._options[event["seq"]] = data["options"]
         if kind in _ROUND_ENDS:
             self._owed.clear()
             self._hands.clear()
@@ -78,6 +101,9 @@ class GameServer:
                 payloads.append(owed.payload)
         return payloads
 
+    def _seats_that_bet(self) -> Json:
+        return {"seats": players.seats_that_bet(self._rng, self._seats)} if self._seats else {}
+
     def _after(self, now: int, least_seconds: float, most_seconds: float) -> int:
         return now + round(1000 * self._rng.uniform(least_seconds, most_seconds))
 
@@ -85,8 +111,7 @@ class GameServer:
         data = event["data"]
         command = {"id": f"{event['round']}/{event['seq']}", "sender": SENDER}
         if event["type"] == "bets.closed":
-            seats = {"seats": players.seats_that_bet(self._rng, self._seats)} if self._seats else {}
-            return command | {"type": "lock", "round": event["round"], **seats}
+            return command | {"type": "lock", "round": event["round"], **self._seats_that_bet()}
         cards = self._hands[f"seat:{data['seat']}", data["hand"]]
         action = players.choose(data["options"], cards, self._hands["dealer", 1])
         decision = {"type": "decision", "asked": event["seq"], "action": action}

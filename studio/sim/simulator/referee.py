@@ -1,0 +1,57 @@
+"""Shows the checkers everything that is stored and sent."""
+
+from collections import Counter
+from collections.abc import Callable
+
+import msgspec
+
+from studio.games.game import Json
+from studio.sim.simulator.blind import BlindFaults
+from studio.sim.simulator.checkers import Broken
+from studio.sim.simulator.checkers.bets import Bets
+from studio.sim.simulator.checkers.commands import Commands
+from studio.sim.simulator.checkers.delivery import Delivery
+from studio.sim.simulator.checkers.progress import Progress
+from studio.sim.simulator.checkers.results import Results
+from studio.sim.simulator.checkers.secrecy import Secrecy
+from studio.sim.simulator.setups import Studio
+
+
+class Referee:
+    def __init__(
+        self, game: str, studio: Studio, bets_until: Callable[[str], float], blind: BlindFaults
+    ) -> None:
+        self._blind = blind
+        self.events: Counter[str] = Counter()
+        self.holds: Counter[str] = Counter()
+        self.commands = Commands()
+        self.delivery = Delivery()
+        self.progress = Progress(lambda: blind.in_shoe)
+        self._bets = Bets(studio.outcome_at, bets_until)
+        self._results = Results(game, studio.truth, self.commands)
+        self._secrecy = Secrecy(game, studio.in_view)
+
+    def stored(self, event: Json, payload: bytes) -> None:
+        """Whatever is stored will be sent, so it is judged now, while the cards still lie."""
+        self.events[event["type"]] += 1
+        if event["type"] == "table.held":
+            self.holds[event["data"]["reason"]] += 1
+        self.delivery.stored(event, payload)
+        self.commands.hear(event)
+        self.progress.hear(event)
+        self._bets.hear(event)
+        try:
+            self._secrecy.hear(event, payload)
+        except Broken:
+            if not self._blind.excuses("exposures"):
+                raise
+        try:
+            self._results.hear(event)
+        except Broken:
+            if not self._blind.excuses("wrong_results"):
+                raise
+        self._blind.hear(event)
+
+    def shown(self, picture: Json) -> None:
+        if not self._blind.in_round:
+            self._secrecy.read(msgspec.json.encode(picture))

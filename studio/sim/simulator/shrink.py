@@ -1,0 +1,68 @@
+"""Makes a failure small: as few kinds of fault as still cause it, then one round as a scenario."""
+
+from dataclasses import dataclass, replace
+
+from studio.sim.scenario import Stage, StepFailed, parse
+from studio.sim.simulator.checkers import Broken
+from studio.sim.simulator.simulation import Plan, Simulation
+
+_FEWEST_ROUNDS_TRIED, _MOST_ROUNDS_TRIED = 50, 2000
+
+
+@dataclass(frozen=True)
+class Failure:
+    plan: Plan
+    simulation: Simulation
+    broken: Broken
+
+    @property
+    def rounds(self) -> int:
+        return self.simulation.rounds + 1
+
+    @property
+    def command(self) -> str:
+        plan = self.plan
+        faults = f" --only {','.join(plan.faults)}" if plan.faults else ""
+        words = f"--game {plan.game} --setup {plan.setup} --seed {plan.seed} --rounds {self.rounds}"
+        return f"studio simulate {words}{faults}"
+
+    def scenario(self) -> str | None:
+        """None unless it fails in the same way: a scenario has no bytes, broker or disk."""
+        if not self.broken.event:
+            return None
+        text = self.simulation.transcript.scenario(self.broken.event)
+        script = parse(text)
+        try:
+            script.play(Stage(script.game))
+        except StepFailed as failure:
+            if str(failure).startswith(f"line {script.lines[-1].number}:"):
+                return f"# {self.broken}\n# {self.command}\n{text}"
+        return None
+
+
+def shrink(failure: Failure) -> Failure:
+    """Drops half of the kinds at a time, then ever fewer, while the same promise breaks."""
+    rounds = min(max(2 * failure.rounds, _FEWEST_ROUNDS_TRIED), _MOST_ROUNDS_TRIED)
+    size = len(failure.plan.faults)
+    while size:
+        start = 0
+        while start < len(kinds := failure.plan.faults):
+            fewer = replace(failure.plan, faults=kinds[:start] + kinds[start + size :])
+            smaller = _failure_of(fewer, rounds)
+            if smaller and smaller.broken.promise == failure.broken.promise:
+                failure = smaller
+            else:
+                start += size
+        size //= 2
+    return failure
+
+
+def _failure_of(plan: Plan, rounds: int) -> Failure | None:
+    simulation = Simulation(plan)
+    try:
+        for _ in range(rounds):
+            simulation.play_round()
+        simulation.finish()
+    except Broken as broken:
+        return Failure(plan, simulation, broken)
+    return None

@@ -1,0 +1,174 @@
+import contextlib
+
+import pytest
+
+from drivers import zebra_ssi
+from studio.games import blackjack, roulette
+from studio.journal.errors import WriteFailed
+from studio.journal.journal import Journal
+from studio.mqtt import lanes
+from studio.sim.simulator import faults
+from studio.sim.simulator.checkers import Broken
+from studio.sim.simulator.shrink import Failure, shrink
+from studio.sim.simulator.simulation import Plan, Simulation
+from studio.table import holds, placing, scans, wheel
+
+EVERY_FAULT = tuple(faults.CHANCES)
+
+
+def play(plan, rounds):
+    simulation = Simulation(plan)
+    for _ in range(rounds):
+        simulation.play_round()
+    simulation.finish()
+    return simulation
+
+
+def failure_of(plan, rounds):
+    simulation = Simulation(plan)
+    with pytest.raises(Broken) as found:
+        for _ in range(rounds):
+            simulation.play_round()
+        simulation.finish()
+    return Failure(plan, simulation, found.value)
+
+
+@pytest.fixture
+def often(monkeypatch):
+    def raise_chances(kinds, times):
+        for kind in kinds:
+            monkeypatch.setitem(faults.CHANCES, kind, min(faults.CHANCES[kind] * times, 0.2))
+
+    return raise_chances
+
+
+def test_every_kind_of_fault_strikes_and_no_promise_breaks(often):
+    often(EVERY_FAULT, 3)
+    struck = set()
+    for seed, game in enumerate(("blackjack", "baccarat", "three-card-poker", "roulette")):
+        for setup in ("scanner", "camera", *(() if game == "roulette" else ("places",))):
+            struck |= play(Plan(game, seed, EVERY_FAULT, setup), 40).faults.counts.keys()
+    assert struck == set(EVERY_FAULT)
+
+
+@pytest.mark.parametrize(
+    ("game", "kind", "setup", "fate"),
+    [
+        ("baccarat", "unnoticed-miss", "scanner", "by_closing_count"),
+        ("baccarat", "unnoticed-miss", "places", "at_once"),
+        ("baccarat", "misread", "camera", "at_once"),
+        ("baccarat", "wrong-place", "scanner", "not_caught"),
+        ("three-card-poker", "unnoticed-miss", "scanner", "not_caught"),
+        ("three-card-poker", "wrong-place", "camera", "at_once"),
+        ("roulette", "misread", "scanner", "not_caught"),
+        ("roulette", "misread", "camera", "at_once"),
+    ],
+)
+def test_a_fault_that_a_scanner_cannot_see_is_counted_apart(game, kind, setup, fate, often):
+    often([kind], 40)
+    fates = play(Plan(game, 1, (kind,), setup), 100 if game == "baccarat" else 30).blind.fates[kind]
+    assert set(fates) - {"wrong_results"} == {fate}
+    assert (fates["wrong_results"] > 0) == (fate != "at_once")
+
+
+def bounces_count_in_play(draft, scan, hidden, judge=scans._judge_repeat):
+    return "card" if draft.table.live else judge(draft, scan, hidden)
+
+
+def resends_are_new_cards(self, packet, readings, take=zebra_ssi.ZebraSsi._take_scan):
+    self._last = None
+    return take(self, packet, readings)
+
+
+def always_shown(draft, hand, shown, recorded=placing.recorded):
+    return recorded(draft, hand, shown=True)
+
+
+def delivered_when_sent(self, now, take=lanes.EventLane.take):
+    publish = take(self, now)
+    self.answered(publish, None, now)
+    return publish
+
+
+def failed_writes_pass(self, entries, state, *more, append=Journal.append):
+    with contextlib.suppress(WriteFailed):
+        append(self, entries, state, *more)
+
+
+def replies_are_not_stored(self, entries, state, raw, reply, append=Journal.append):
+    append(self, entries, state, raw)
+
+
+PLANTED = {
+    "aces never count eleven": (
+        "blackjack",
+        (),
+        "results",
+        (blackjack, "is_soft", lambda _: False),
+    ),
+    "red and black are swapped": ("roulette", (), "results", (roulette, "_RED", roulette._BLACK)),
+    "a bounce is a card": (
+        "baccarat",
+        ("bounce",),
+        "results",
+        (scans, "_judge_repeat", bounces_count_in_play),
+    ),
+    "a scanner's resend is a card": (
+        "baccarat",
+        ("failed-write",),
+        "progress",
+        (zebra_ssi.ZebraSsi, "_take_scan", resends_are_new_cards),
+    ),
+    "a ball may drop on open bets": (
+        "roulette",
+        ("early-spin", "server-outage"),
+        "bets",
+        (wheel, "void_if_bets_outlasted_ball", lambda draft: None),
+    ),
+    "face-down cards are published": (
+        "three-card-poker",
+        (),
+        "secrecy",
+        (placing, "recorded", always_shown),
+    ),
+    "the cursor moves before the PUBACK": (
+        "baccarat",
+        ("broker-outage",),
+        "delivery",
+        (lanes.EventLane, "take", delivered_when_sent),
+    ),
+    "a failed write is taken for done": (
+        "baccarat",
+        ("failed-write",),
+        "delivery",
+        (Journal, "append", failed_writes_pass),
+    ),
+    "a repeated command is judged anew": (
+        "blackjack",
+        ("repeated-command",),
+        "commands",
+        (Journal, "append", replies_are_not_stored),
+    ),
+    "a hold has no way out": (
+        "baccarat",
+        ("extra-card",),
+        "progress",
+        (holds.KINDS, "extra-card", holds._Kind(lambda table: [])),
+    ),
+}
+
+
+@pytest.mark.parametrize("bug", PLANTED)
+def test_a_planted_bug_breaks_its_promise(bug, monkeypatch, often):
+    game, kinds, promise, (owner, name, wrong) = PLANTED[bug]
+    often(kinds, 10)
+    play(Plan(game, 2, kinds), 10)
+    (monkeypatch.setitem if isinstance(owner, dict) else monkeypatch.setattr)(owner, name, wrong)
+    assert failure_of(Plan(game, 2, kinds), 300).broken.promise == promise
+
+
+def test_a_failure_shrinks_to_the_fault_behind_it(monkeypatch):
+    monkeypatch.setattr(scans, "_judge_repeat", bounces_count_in_play)
+    smallest = shrink(failure_of(Plan("baccarat", 1, EVERY_FAULT), 300))
+    assert smallest.plan.faults in (("bounce",), ("double-read",), ("stuck-sensor",))
+    assert "expect-no round.result" in smallest.scenario()
