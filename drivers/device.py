@@ -31,7 +31,7 @@ __all__ = [
 
 REOPEN_SECONDS = 0.25
 STALE_SECONDS = 0.1
-_STALE_LIMIT_SECONDS = 1.0
+STALE_LIMIT_SECONDS = 1.0
 _STALE_BYTES_KEPT = 1024
 # Parsing holds the interpreter's lock, so a torrent is read no faster than this.
 _BYTES_PER_SECOND = 100_000
@@ -148,7 +148,7 @@ class Device(BaseDevice):
     def _skip_stale_bytes(self) -> None:
         """What waited in the adapter or the device while the port was shut is no fresh reading."""
         heard = time.monotonic()
-        limit, stale = heard + _STALE_LIMIT_SECONDS, b""
+        limit, stale = heard + STALE_LIMIT_SECONDS, b""
         try:
             while True:
                 left = min(heard + STALE_SECONDS, limit) - time.monotonic()

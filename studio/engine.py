@@ -97,6 +97,9 @@ class Engine:
     ) -> str | None:
         outcome = self._decide(input_, moment)
         if self._is_flood(input_, outcome, moment):
+            # A card that lies in the scanner must go on counting as the same card.
+            vault = replace(self.state.vault, sighting=outcome.state.vault.sighting)
+            self.state = replace(self.state, vault=vault)
             return outcome.refusal
         if outcome.entries or once:
             reply = (once, outcome.refusal) if once else None

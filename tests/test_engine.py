@@ -121,6 +121,15 @@ def test_a_flood_is_summed_for_each_source_with_none_uncounted():
     assert floods == [{"source": "broken", "count": count} for count in (80, 80, 80, 30)]
 
 
+def test_a_card_that_lies_in_a_fast_scanner_stays_one_card():
+    stage = play(DEALING)
+    for _ in range(300):
+        submit(stage, inp.Scan("shoe", "9S", stage.now + 10), 10)
+    assert data_of(stage, "flood.counted")
+    assert [dealt.get("card") for dealt in data_of(stage, "card.dealt")].count("9S") == 1
+    assert not stage.table.holds
+
+
 def test_an_exception_in_the_core_holds_the_table_and_logs_no_card(monkeypatch, caplog):
     stage = play(f"{DEALING} 9S 3D")
     seq, hole_card = stage.table.seq, "QD"

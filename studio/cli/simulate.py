@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import logging
 import sys
 import time
 from pathlib import Path
@@ -63,6 +64,9 @@ def command(
     if setup == "places" and not load_game(game, "{}").places:
         raise BadInput(f"--setup places: {game} has no places for cards")
     plan = Plan(game, seed, _kinds(only) if only else tuple(CHANCES) if faults else (), setup)
+    engine_log = logging.getLogger("studio.engine")
+    engine_log.addFilter(_is_no_planned_fault)
+    click.get_current_context().call_on_close(lambda: engine_log.removeFilter(_is_no_planned_fault))
     began = time.perf_counter()
     try:
         with events.open("wb") if events else contextlib.nullcontext() as file:
@@ -74,6 +78,10 @@ def command(
     if broken:
         _report(Failure(plan, simulation, broken))
         raise SystemExit(1)
+
+
+def _is_no_planned_fault(record: logging.LogRecord) -> bool:
+    return not str(record.msg).startswith("The journal")
 
 
 def _kinds(text: str) -> tuple[str, ...]:

@@ -169,3 +169,4 @@ def _configure(draft: Draft, config: inp.Configure) -> None:
             draft.emit(ev.TableOpened())
     if config.why == "start":
         _check_felt(draft, "restart")
+        wheel.void_if_ball_fell_while_down(draft, table.live)

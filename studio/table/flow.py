@@ -1,5 +1,7 @@
 """After every input, the table does all that it can do by itself."""
 
+from functools import lru_cache
+
 import msgspec
 
 from studio.games.steps import (
@@ -188,10 +190,15 @@ def _between_rounds(draft: Draft) -> None:
 
 
 def _watch_day(draft: Draft) -> None:
-    hours, minutes = map(int, draft.table.rules.day_starts_utc.split(":"))
-    day = iso_time(draft.moment.wall - (hours * 60 + minutes) * 60_000)[:10]
+    day = _gaming_day(draft.moment.wall // 60_000, draft.table.rules.day_starts_utc)
     if day != draft.table.day:
         draft.emit(ev.DayStarted(day))
+
+
+@lru_cache(maxsize=1)
+def _gaming_day(unix_minute: int, starts_utc: str) -> str:
+    hours, minutes = map(int, starts_utc.split(":"))
+    return iso_time((unix_minute - hours * 60 - minutes) * 60_000)[:10]
 
 
 def _change_rules(draft: Draft) -> None:

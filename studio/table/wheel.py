@@ -159,6 +159,14 @@ def void_if_ball_went_unwatched(draft: Draft, quiet_ms: int) -> None:
         void(draft, live, "bets-open-when-ball-dropped")
 
 
+def void_if_ball_fell_while_down(draft: Draft, was: Round | None) -> None:
+    """Table time stood still, but the ball did not, and the call to close may not have gone out."""
+    if not was or was.locked or was.spin.respin_owed or was.spin.phase != "closing":
+        return
+    if was.spin.safe_until is not None and was.shut_at > was.spin.safe_until:
+        void(draft, draft.round, "bets-open-when-ball-dropped")
+
+
 def publish_pocket(draft: Draft) -> None:
     spin = draft.round.spin
     if spin.landed is None:

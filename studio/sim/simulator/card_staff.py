@@ -55,6 +55,7 @@ class FallibleCardStaff(CardStaff):
         self._covered: set[str] = set()
         self._misplaced: tuple[int, Lying] | None = None
         self._mended_for: int | None = None
+        self._left_after_draw: int | None = None
 
     @property
     def has_cards_aside(self) -> bool:
@@ -107,6 +108,7 @@ class FallibleCardStaff(CardStaff):
     def _work(self, view: Json) -> Move | None:
         prompt = view["prompt"]
         if prompt["key"] in ("check", "count") and prompt["counted"] < len(self.table.shoe):
+            self._left_after_draw = None
             self._scan(self.table.shoe[prompt["counted"]], None)
             return None
         return super()._work(view)
@@ -160,6 +162,7 @@ class FallibleCardStaff(CardStaff):
 
     def _show(self, card: str, at: str | None, view: Json, out_of_turn: bool = False) -> None:
         self._unheard = _Unheard(card, at, view["shoe"]["cards_left"], out_of_turn)
+        self._left_after_draw = view["shoe"]["cards_left"] - 1
         self._scan(card, at, may_miss=not out_of_turn)
 
     def _scan_again(self, unheard: _Unheard, view: Json) -> None:
@@ -183,7 +186,10 @@ class FallibleCardStaff(CardStaff):
     def _preferred_ways(self, view: Json) -> tuple[str, ...]:
         hold = view["hold"]
         if hold["reason"] == "double-read":
-            return ("one-card",)  # this dealer never draws two within a second
+            # A count goes on from the panel's tally, so there one card is always a safe answer.
+            is_count = not view["shoe"] or self._left_after_draw is None
+            doubled = is_count or view["shoe"]["cards_left"] < self._left_after_draw
+            return ("one-card" if doubled else "two-cards",)
         if hold["reason"] not in _ASK_FOR_A_LOOK:
             return super()._preferred_ways(view)
         if self._misplaced:
@@ -202,7 +208,9 @@ class FallibleCardStaff(CardStaff):
         recorded = _recorded(view)
         if self._unheard and self._unheard.out_of_turn:
             return False
-        if not 0 <= self._cards_read() - len(recorded) <= view["waiting_cards"]:
+        unplaced = self._cards_read() - len(recorded) + len(self.table.aside)
+        in_question = view["hold"]["others"].count("double-read")
+        if not 0 <= view["waiting_cards"] - unplaced <= in_question:
             return False
         lying = Counter(
             (each.to, None if index in self._face_down else each.card)

@@ -5,8 +5,9 @@ from functools import partial
 from msgspec.structs import replace
 
 from drivers import zebra_ssi
+from drivers.device import STALE_LIMIT_SECONDS, STALE_SECONDS
 from drivers.protocol import Output
-from drivers.readings import Card, Reading
+from drivers.readings import Card, Garbled, Reading
 from drivers.registry import protocol_type
 from studio.daemon.readings import as_input
 from studio.engine import STORAGE_FAILED
@@ -73,13 +74,24 @@ class Cable:
 
     def _report_link(self) -> None:
         if self._plugged:
+            self._opened_at = self._heard_at = self._agenda.now
             self._hear(self._protocol.link_opened())
         self._node.take(inp.Link(self.name, None if self._plugged else "unplugged"))
 
     def _arrive(self, data: bytes) -> None:
-        if self._plugged and self._node.running:
+        if not (self._plugged and self._node.running):
+            return
+        if self._is_backlog():
+            self._heard_at = self._agenda.now
+            self._deliver(Output([Garbled(reason="stale", raw=data)]))
+        else:
             self._quiet.cancel()
             self._deliver(self._protocol.feed(data))
+
+    def _is_backlog(self) -> bool:
+        """As on a real link, a card reader's bytes are dropped until it has once been quiet."""
+        until = min(self._heard_at + ms(STALE_SECONDS), self._opened_at + ms(STALE_LIMIT_SECONDS))
+        return self._protocol.reads == "cards" and self._agenda.now <= until
 
     def _deliver(self, output: Output) -> None:
         self._hear(output.reply)
@@ -131,7 +143,7 @@ class Scanner(Cable):
         elif faults.strikes("double-read"):
             repeats = [rng.randint(300, 650)]
         elif faults.strikes("stuck-sensor", times=0.2):
-            repeats = list(range(100, rng.randint(400, 3_000), 100))
+            repeats = list(range(100, rng.randint(400, 2_000), 100))
         self._scan(card)
         for delay in repeats:
             self._agenda.after(delay, partial(self._scan, card))

@@ -22,6 +22,7 @@ class Referee:
         self, game: str, studio: Studio, bets_until: Callable[[str], float], blind: BlindFaults
     ) -> None:
         self._blind = blind
+        self._shown: Json = {}
         self.events: Counter[str] = Counter()
         self.holds: Counter[str] = Counter()
         self.commands = Commands()
@@ -53,5 +54,7 @@ class Referee:
         self._blind.hear(event)
 
     def shown(self, picture: Json) -> None:
-        if not self._blind.in_round:
-            self._secrecy.read(msgspec.json.encode(picture))
+        if picture is not self._shown and not self._blind.in_round:
+            news = [value for key, value in picture.items() if value != self._shown.get(key)]
+            self._secrecy.read(msgspec.json.encode(news))
+        self._shown = picture

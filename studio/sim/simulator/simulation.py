@@ -60,7 +60,6 @@ class Simulation:
         self.referee = Referee(plan.game, self._studio, server.bets_until, self.blind)
         self.transcript = Transcript(plan.game, sources)
         self._picture: Json = {"seq": None}
-        self._shown: Json | None = None
         self._staff_are_in = True
         agenda.after(0, node.start)
         agenda.after(0, self._staff_turn)
@@ -112,9 +111,7 @@ class Simulation:
         if self._staff_are_in and node.running and not node.writes_fail:
             picture = self._view()
             move = self._studio.staff.move(picture, self.agenda.now / 1000)
-            if picture is not self._shown:
-                self._shown = picture
-                self.referee.shown(picture)
+            self.referee.shown(picture)
         self.agenda.after(ms(move.seconds) if move else _GLANCE, self._staff_turn)
         if isinstance(move, Tap):
             node.take(inp.Action(move.name, move.by, msgspec.convert(move.details, inp.Details)))

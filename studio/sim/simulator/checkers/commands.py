@@ -17,7 +17,7 @@ class Commands:
 
     def sent(self, command: Json) -> None:
         about = command.get("asked") or command["round"]
-        self._sent.setdefault((about, command["sender"]), command)
+        self._sent[about, command["sender"]] = command
         _keep_newest(self._sent)
 
     def behind(self, event: Json) -> Json:
