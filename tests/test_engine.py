@@ -124,7 +124,7 @@ def test_a_flood_is_summed_for_each_source_with_none_uncounted():
 def test_a_card_that_lies_in_a_fast_scanner_stays_one_card():
     stage = play(DEALING)
     for _ in range(300):
-        submit(stage, inp.Scan("shoe", "9S", stage.now + 10), 10)
+        submit(stage, inp.Scan("shoe", "9S", stage.now + 25), 25)
     assert data_of(stage, "flood.counted")
     assert [dealt.get("card") for dealt in data_of(stage, "card.dealt")].count("9S") == 1
     assert not stage.table.holds
