@@ -11,7 +11,7 @@ import serial
 from drivers.registry import protocol_type
 from drivers.usb_address import UsbAddress, is_usb_address
 
-_PLACE = re.compile(r"seat:[1-9]\d?|dealer|player|banker|burn", re.ASCII)
+_PLACE = re.compile(r"seat:[1-9]\d?|[a-z]{1,20}", re.ASCII)
 
 
 class DeviceSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -93,7 +93,7 @@ def settings_type(protocol_name: str) -> type[DeviceSettings]:
 
 def check_place(key: str, place: str) -> None:
     if not _PLACE.fullmatch(place):
-        raise ValueError(f"{key} is {place!r}; write seat:N, dealer, player, banker or burn")
+        raise ValueError(f"{key} is {place!r}; write seat:N, burn, or a name such as dealer")
 
 
 def _url_schemes() -> set[str]:

@@ -16,7 +16,7 @@ class Reading(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag
 
 
 class Card(Reading, frozen=True, tag="card"):
-    """`place` is `seat:N`, `dealer`, `player`, `banker` or `burn`, where the device knows it.
+    """`place` is `seat:N`, `burn` or a name such as `dealer`, where the device knows it.
 
     `nth` counts the card within that hand, from 1. `distinct` says that the device has ruled out
     a double read, by a sequence number or the like.

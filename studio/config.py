@@ -132,11 +132,12 @@ def _config(sections: dict[str, _Values], directory: Path, card_maps: bool) -> C
         panel.tls()
         panel.scrape_token()
     devices = _devices(sections["devices"], reads, directory, card_maps)
-    check_sources(devices, all_games()[game](rules), directory / table.data_dir)
+    played = all_games()[game](rules)
+    check_sources(devices, played, directory / table.data_dir)
     for name, device in devices.items():
         if isinstance(device, CameraSettings):
             with _blaming(f"[devices.{name}]"):
-                devices[name] = device.for_table(directory / table.data_dir)
+                devices[name] = device.for_table(directory / table.data_dir, played.places)
     return Config(
         table_id=table.id,
         game=game,

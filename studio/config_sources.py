@@ -8,9 +8,7 @@ from typing import Any
 from drivers.config import DeviceSettings
 from drivers.scans import ScannerSettings
 from drivers.usb_address import UsbAddress, is_usb_address
-from studio.games.felt import Felt, Laid
 from studio.games.game import Game
-from studio.games.steps import Deal
 from studio.settings import SettingError
 from studio.staff import Roster
 
@@ -48,16 +46,8 @@ def _overlap(one: str, other: str) -> bool:
     return os.path.realpath(one) == os.path.realpath(other)
 
 
-def _places_of(game: Game[Any]) -> list[str]:
-    """Where the opening deal goes when every seat has bet."""
-    felt = Felt(seats=tuple(range(1, game.seats + 1)))
-    while isinstance(step := game.next_step(felt), Deal):
-        felt = felt.lay(Laid(len(felt.cards), "4S" if step.face_up else None, "", step.place))
-    return sorted({laid.place.to for laid in felt.cards})
-
-
 def _check_places(devices: Devices, game: Game[Any]) -> None:
-    places = _places_of(game)
+    places = sorted(game.places)
     for name, device in devices.items():
         for place in _named_places(device):
             if not places:

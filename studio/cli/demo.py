@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from drivers import angel_eye_frames
 from drivers.registry import byte_protocol_names, protocol_type
 from drivers.vision.camera.folder import CameraFileError
 from studio.cli import BadInput
@@ -109,11 +110,13 @@ def command(
 def _check_protocol(protocol: str, game: str, manual: bool) -> None:
     if manual:
         raise BadInput("--protocol is for the simulated dealer; the training tray has its own")
-    reads = "wheel" if load_game(game, "{}").wheel else "cards"
+    played = load_game(game, "{}")
+    reads = "wheel" if played.wheel else "cards"
+    follows_coup = set(played.places) <= set(angel_eye_frames.PLACES.values())
     suitable = [
         name
         for name in byte_protocol_names()
-        if protocol_type(name).reads == reads and (name != "angel-eye" or game == "baccarat")
+        if protocol_type(name).reads == reads and (name != "angel-eye" or follows_coup)
     ]
     if protocol not in suitable:
         raise BadInput(f"--protocol {protocol!r} does not suit {game}: use {', '.join(suitable)}")

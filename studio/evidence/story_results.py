@@ -6,7 +6,7 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from studio.evidence.story import Change, Revision, Signature, Standing
-from studio.games.felt import Place, seat
+from studio.games.felt import DEALER, Place, seat
 from studio.games.game import Json
 from studio.games.odds import LOST, RETURNED
 from studio.journal.reader import JournalReader, Row
@@ -24,8 +24,8 @@ def _hands(result: Json) -> Iterator[tuple[Place, Json]]:
     for box in result.get("seats", ()):
         for number, hand in enumerate(box.get("hands", [box]), start=1):
             yield seat(box["seat"], number), hand
-    for name in ("player", "banker", "dealer"):
-        if name in result:
+    for name in sorted(result, key=lambda name: name == DEALER.to):
+        if isinstance(result[name], dict) and "cards" in result[name]:
             yield Place(name), result[name]
 
 

@@ -71,10 +71,6 @@ class Baccarat(Game[BaccaratRules]):
     name = "baccarat"
     rules_type = BaccaratRules
 
-    @property
-    def places(self) -> tuple[str, ...]:
-        return PLAYER.to, BANKER.to
-
     def next_step(self, felt: Felt) -> Step:
         if len(felt.cards) < 4:
             return Deal(_DEALING_ORDERS[self.rules.dealing_order][len(felt.cards)])

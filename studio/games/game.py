@@ -1,13 +1,14 @@
 """What the table needs from a game."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
 
-from studio.games.felt import DEALER, PLAYER, Felt, Pocket, seat
+from studio.games.felt import Felt, Laid, Pocket
 from studio.games.rules import TableRules
-from studio.games.steps import Step
+from studio.games.steps import Deal, Step
 
 RulesT = TypeVar("RulesT", bound=TableRules)
 
@@ -27,11 +28,13 @@ class Game(ABC, Generic[RulesT]):
         """How many seats bet apart; 0 where everyone bets on the same outcome."""
         return 0
 
-    @property
+    @cached_property
     def places(self) -> tuple[str, ...]:
-        """Where cards are laid, from the dealer's left."""
-        seats = tuple(seat(number).to for number in range(1, self.seats + 1))
-        return () if self.wheel else (*(seats or (PLAYER.to,)), DEALER.to)
+        """Where the opening deal goes, in its order, when every seat has bet."""
+        felt = Felt(seats=tuple(range(1, self.seats + 1)))
+        while isinstance(step := self.next_step(felt), Deal):
+            felt = felt.lay(Laid(len(felt.cards), "4S" if step.face_up else None, "", step.place))
+        return tuple(dict.fromkeys(laid.place.to for laid in felt.cards))
 
     @property
     def wheel(self) -> tuple[Pocket, ...]:

@@ -11,7 +11,6 @@ from msgspec import Struct
 from studio.games.roulette import Cover, Roulette, RouletteRules
 
 NOTHING = Decimal(0)
-_SIDES = frozenset({"player", "banker", "tie"})
 
 
 class BetRefused(ValueError):
@@ -80,6 +79,12 @@ def named(bet: AnyBet) -> str:
     return repr(bet.on) if isinstance(bet, Bet) else f"a {type(bet).__name__} on seat {bet.seat}"
 
 
+def side_bets(rules: Mapping[str, Any]) -> list[str]:
+    """At a card game with no seats, the rules give the odds of each bet as `NAME_pays`."""
+    named = [key.removesuffix("_pays") for key in rules if key.endswith("_pays")]
+    return [] if "seats" in rules else named
+
+
 def wheel_bets(rules: Mapping[str, Any]) -> Mapping[str, Cover]:
     return _layout(rules.get("double_zero", False), rules.get("zero_bets", False))
 
@@ -91,11 +96,12 @@ def _layout(double_zero: bool, zero_bets: bool) -> Mapping[str, Cover]:
 
 def _has_a_place(bet: AnyBet, rules: Mapping[str, Any]) -> bool:
     """One that is taken without a place would keep its whole round from being settled."""
+    sides = side_bets(rules)
     if isinstance(bet, Bet):
         if "zero_bets" in rules:
             return bet.on in wheel_bets(rules)
-        return bet.on in _SIDES if "banker_pays" in rules else "seats" not in rules
-    if "zero_bets" in rules or "banker_pays" in rules:
+        return bet.on in sides if sides else "seats" not in rules
+    if "zero_bets" in rules or sides:
         return False
     if isinstance(bet, BlackjackBet):
         return bet.seat is not None and "layout" not in rules

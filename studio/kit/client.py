@@ -262,9 +262,11 @@ class TableClient:
             after = at if self._after is None else self._after
             after = Position(at.epoch, after) if isinstance(after, int) else after
             self._sequencer = Sequencer(self._table_id, self._public_key, after)
-            if state.get("game") == "three-card-poker" and (live := state.get("round")):
+            if live := state.get("round"):
                 # Their `box.sent` may lie before the point that we resume from.
-                asked = {(live["id"], question["seat"]) for question in live["questions"]}
+                hidden = {hand["to"] for hand in live.get("hands", ()) if None in hand["cards"]}
+                seats = (question["seat"] for question in live.get("questions", ()))
+                asked = {(live["id"], seat) for seat in seats if f"seat:{seat}" in hidden}
                 self._boxes_owed = asked.difference(self._boxes_had)
             while self._early:
                 self._sequencer.add(self._early.popleft())

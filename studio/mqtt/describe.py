@@ -71,15 +71,14 @@ def _seat(seat: Data) -> str:
 def _outcome(data: Data) -> str:
     if "pocket" in data:
         return f"{data['pocket']} {data['colour']}"
-    if "winner" in data:
-        winner = "tie" if data["winner"] == "tie" else f"{data['winner']} wins"
-        return f"{winner}; player {_hand(data['player'])}, banker {_hand(data['banker'])}"
-    dealer = f"dealer {_hand(data['dealer'])}"
-    if data["dealer"].get("qualifies") is False:
-        dealer += " does not qualify"
-    if data.get("player"):
-        return f"{dealer}; player {_hand(data['player'])}"
-    return "; ".join([dealer, *map(_seat, data["seats"])])
+    hands = [
+        f"{name} {_hand(hand)}" + (" does not qualify" if hand.get("qualifies") is False else "")
+        for name, hand in data.items()
+        if isinstance(hand, dict) and "cards" in hand
+    ]
+    if winner := data.get("winner"):
+        return f"{winner}{'' if winner == 'tie' else ' wins'}; {', '.join(hands)}"
+    return "; ".join([*hands, *map(_seat, data.get("seats", ()))])
 
 
 def _decided(data: Data) -> str:

@@ -15,7 +15,7 @@ _FIELDS_BY_PATTERN = {
     r"^-?\d+(\.\d+)?$": ("pays",),
     "^[0-9a-f]{64}$": ("prev", "commit", "public_key"),
     "^[0-9a-f]{128}$": ("signature",),
-    r"^(seat:\d+|dealer|player|banker)$": ("to",),
+    r"^(seat:\d+|[a-z]+)$": ("to",),
     r"^\d{4}-\d\d-\d\dT[\d:.]+Z$": ("time", "closes_at", "window_closes_at", "deadline"),
 }
 _PATTERNS = {name: pattern for pattern, names in _FIELDS_BY_PATTERN.items() for name in names}

@@ -68,7 +68,10 @@ class CardEye(Eye):
                 "the adaptation is damaged, or for another model: run `studio calibrate`"
             )
             return
-        if self._settings.role != "witness" and READING not in zones:
+        places = self._settings.table_places
+        if places and (strays := sorted(zones.keys() - {READING, *places})):
+            self.obstacle = f"its zone {strays[0]} is no place at this table: remove or rename it"
+        elif self._settings.role != "witness" and READING not in zones:
             self.obstacle = "it has no reading zone: draw one"
         else:
             self.obstacle = None if zones else "it has no zones: draw them"

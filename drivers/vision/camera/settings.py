@@ -16,9 +16,10 @@ _SCHEMES = ("rtsp", "rtsps", "http", "https")
 class CameraSettings(DeviceSettings, frozen=True, kw_only=True):
     public_view: ClassVar[bool] = True
 
-    # These two are filled in by `for_table`, and are not for the config file.
+    # These three are filled in by `for_table`, and are not for the config file.
     url: str = ""
     data_dir: str = ""
+    table_places: tuple[str, ...] = ()
     width: Annotated[int, Meta(ge=160, le=3840)] = 1280
     height: Annotated[int, Meta(ge=120, le=2160)] = 720
     frozen_seconds: Annotated[float, Meta(ge=0.5, le=600)] = 1.5
@@ -51,18 +52,19 @@ class CameraSettings(DeviceSettings, frozen=True, kw_only=True):
                 " / ? # or @ in a password as %2F %3F %23 or %40"
             )
 
-    def for_table(self, data_dir: Path) -> Self:
+    def for_table(self, data_dir: Path, places: tuple[str, ...] = ()) -> Self:
         """`port` is shown to people, so it keeps only a URL's host.
 
         Some cameras take their password in the path or the query.
         """
-        if self.data_dir or self.url:
-            raise ValueError("takes no `data_dir` or `url`: its address goes in `port`")
+        if self.data_dir or self.url or self.table_places:
+            raise ValueError("takes no `data_dir`, `url` or `table_places`: it needs only `port`")
+        filled = replace(self, data_dir=str(data_dir), table_places=places)
         if "://" not in self.port:
-            return replace(self, data_dir=str(data_dir))
+            return filled
         parts = urlsplit(self.port)
         shown = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}/…"
-        return replace(self, data_dir=str(data_dir), port=shown, url=parts.geturl())
+        return replace(filled, port=shown, url=parts.geturl())
 
     @property
     def address(self) -> str:

@@ -27,7 +27,7 @@ def checked_zones(zones: Mapping[str, Sequence[Sequence[float]]]) -> Zones:
     for name, outline in checked.items():
         if name != READING and not _is_place(name):
             raise ValueError(
-                f"{name[:40]!r} names no zone; use {READING}, seat:N, dealer, player or banker"
+                f"{name[:40]!r} names no zone; use {READING}, seat:N, or a place such as dealer"
             )
         if not 3 <= len(outline) <= _MOST_CORNERS:
             raise ValueError(f"zone {name} has {len(outline)} corners; give 3 to {_MOST_CORNERS}")

@@ -5,7 +5,6 @@ import { icon } from "/static/base/icons.js";
 import { capital, t } from "/static/base/words.js";
 
 const ICONS = { call: "bell", hold: "pause", offline: "cross", silent: "cross" };
-const WINNERS = { player: "P", banker: "B", tie: "T" };
 
 export function drawTile({ id, group, stale, concerns, seconds, state, status }) {
   const [first, ...more] = concerns;
@@ -54,7 +53,7 @@ function phase(state) {
 function progress({ shoe, history }) {
   const results = history.map(({ winner, pocket: number }) =>
     number !== null ? pocket(number)
-      : Object.hasOwn(WINNERS, winner) && el("span.pocket", { class: winner, title: winner }, WINNERS[winner]));
+      : /^[a-z]+$/.test(winner ?? "") && el("span.pocket", { "data-winner": winner, title: winner }, capital(winner[0])));
   return el(".progress",
     results.some(Boolean) && el(".results", results.reverse()),
     shoe?.cards > 0 && el(".shoe",

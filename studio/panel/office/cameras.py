@@ -11,7 +11,6 @@ from msgspec import Struct
 from drivers.vision.camera.device import Camera, CameraBusy
 from studio.evidence.story_frames import check_frame, check_picture
 from studio.evidence.story_teller import tell
-from studio.games.game import Game
 from studio.panel.context import CONTEXT, Context, Refusal, read, reply
 from studio.panel.office.reach import at_bench, in_journal
 
@@ -38,12 +37,6 @@ async def _call(work: Callable[[], T]) -> T:
     return await asyncio.wrap_future(_callers.submit(work))
 
 
-def _places(game: Game[Any]) -> list[str]:
-    if game.seats:
-        return [*(f"seat:{n}" for n in range(1, game.seats + 1)), "dealer"]
-    return ["player", "banker" if game.name == "baccarat" else "dealer"]
-
-
 @routes.get("/api/office/cameras/{name}")
 async def _look(request: web.Request) -> web.Response:
     context = request.app[CONTEXT]
@@ -64,7 +57,7 @@ async def _look(request: web.Request) -> web.Response:
             "withheld": withheld,
             "locked": locked,
             "aim": aim and (aim.zones or aim.calibration),
-            "places": _places(table.game) if table.deals_cards else None,
+            "places": table.game.places or None,
         }
     )
 

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from studio.games.game import Json
 from studio.games.roulette import Roulette, RouletteRules
 from studio.kit import AnyBet, Bet, BlackjackBet, PokerBet
+from studio.kit.bets import side_bets
 from studio.sim import players
 
 Manner = Literal["thinks", "decides-early", "leaves", "silent"]
@@ -27,16 +28,16 @@ _MANNERS: dict[Manner, float] = {
 
 
 def bets(round_id: str, state: Json) -> list[AnyBet]:
-    rng, game, rules = Random(round_id), state["game"], state["rules"]
+    rng, rules = Random(round_id), state["rules"]
 
     def stake() -> Decimal:
         wanted = (rules["min_stake"] or 5) * rng.choice((1, 2, 5))
         return Decimal(min(wanted, rules["max_stake"] or wanted))
 
-    if game in ("baccarat", "roulette"):
-        return [Bet(name, _spot(rng, game, rules), stake()) for name in rng.choices(_SEATED, k=5)]
+    if "seats" not in rules:
+        return [Bet(name, _spot(rng, rules), stake()) for name in rng.choices(_SEATED, k=5)]
     seats = players.seats_that_bet(rng, state["seats"] or len(_SEATED))
-    if game == "three-card-poker":
+    if "pair_plus_pair" in rules:
         return [
             PokerBet(_SEATED[n - 1], n if state["seats"] else None, stake(), stake() * side_bet)
             for n in seats
@@ -70,9 +71,9 @@ def thinking_seconds(round_id: str, asked: int) -> float:
     return Random(f"{round_id}#{asked}").uniform(*players.THINKING_SECONDS)
 
 
-def _spot(rng: Random, game: str, rules: Json) -> str:
-    if game == "baccarat":
-        return rng.choice(("player", "player", "banker", "banker", "tie"))
+def _spot(rng: Random, rules: Json) -> str:
+    if sides := side_bets(rules):
+        return rng.choice(sides)
     layout = Roulette(RouletteRules(double_zero=rules["double_zero"], zero_bets=rules["zero_bets"]))
     kind = rng.choice(sorted({bet.partition(":")[0] for bet in layout.bets}))
     return rng.choice([bet for bet in layout.bets if bet.partition(":")[0] == kind])

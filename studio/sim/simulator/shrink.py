@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 from studio.sim.scenario import Stage, StepFailed, parse
 from studio.sim.simulator.checkers import Broken
+from studio.sim.simulator.faults import CHANCES
 from studio.sim.simulator.simulation import Plan, Simulation
 
-_FEWEST_ROUNDS_TRIED, _MOST_ROUNDS_TRIED = 50, 2000
+_FEWEST_ROUNDS_A_TRY, _MOST_ROUNDS_IN_ALL = 50, 10_000
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Failure:
     def command(self) -> str:
         plan = self.plan
         faults = f" --only {','.join(plan.faults)}" if plan.faults else ""
+        faults = " --faults" if len(plan.faults) == len(CHANCES) else faults
         words = f"--game {plan.game} --setup {plan.setup} --seed {plan.seed} --rounds {self.rounds}"
         return f"studio simulate {words}{faults}"
 
@@ -42,11 +44,13 @@ class Failure:
 
 def shrink(failure: Failure) -> Failure:
     """Drops half of the kinds at a time, then ever fewer, while the same promise breaks."""
-    rounds = min(max(2 * failure.rounds, _FEWEST_ROUNDS_TRIED), _MOST_ROUNDS_TRIED)
+    rounds = max(2 * failure.rounds, _FEWEST_ROUNDS_A_TRY)
+    tries = _MOST_ROUNDS_IN_ALL // rounds
     size = len(failure.plan.faults)
     while size:
         start = 0
-        while start < len(kinds := failure.plan.faults):
+        while tries and start < len(kinds := failure.plan.faults):
+            tries -= 1
             fewer = replace(failure.plan, faults=kinds[:start] + kinds[start + size :])
             smaller = _failure_of(fewer, rounds)
             if smaller and smaller.broken.promise == failure.broken.promise:

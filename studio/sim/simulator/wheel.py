@@ -99,6 +99,8 @@ class FallibleWheelStaff(Staff):
         wheel, key = self.wheel, view["prompt"]["key"]
         early = key == "betting" and self._spun_in != view["round"]["id"]
         if wheel.phase == "ready":
+            if not view["wheel"] or view["wheel"]["phase"] != "ready":
+                return None
             if key in ("spin", "respin") or (early and self._faults.strikes("early-spin", 0.2)):
                 self._spun_in = view["round"]["id"]
                 wheel.launch()

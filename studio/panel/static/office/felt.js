@@ -24,7 +24,8 @@ function pays(odds = {}) {
 export function headline(result) {
   if ("pocket" in result) return [pocket(result.pocket), t(`office.colour.${result.colour}`)];
   if (result.winner) {
-    return `${t(`office.winner.${result.winner}`)}, ${result.player.total}–${result.banker.total}`;
+    const totals = Object.values(result).filter((part) => part?.cards).map(({ total }) => total);
+    return `${t(`office.winner.${result.winner}`)}, ${totals.join("–")}`;
   }
   const { total, rank } = result.dealer;
   const has = total ?? t(`office.rank.${rank}`).toLowerCase();

@@ -8,6 +8,8 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from drivers.virtual_port import VirtualPort
 from drivers.vision.camera.folder import CameraFolder
 from drivers.vision.camera.virtual import VirtualCamera
@@ -41,9 +43,10 @@ def start_film(
     if game.wheel:
         croupier = FilmedWheelStaff(rng, game, Plot(port))
         return film(croupier, _WHEEL_FPS, {}, protocol="wheel-camera")
-    zones, folder = felt.zones(game.name), CameraFolder(data_dir, CAMERA)
+    rules = _POKER_RULES if hasattr(game.rules, "layout") else {}
+    zones = felt.zones(type(game)(replace(game.rules, **rules)))
+    folder = CameraFolder(data_dir, CAMERA)
     if not folder.zones():
         folder.save_zones(zones)
     dealer = FilmedCardStaff(rng, game.rules, Plot(port), zones)
-    rules = _POKER_RULES if game.name == "three-card-poker" else {}
     return film(dealer, _CARD_FPS, rules, protocol="card-camera", card_width=felt.CARD_WIDTH)

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 from drivers.vision.camera.zones import READING, Outline, Zones
 from drivers.vision.cards.drawing import Placed
+from studio.games.game import Game
 
 SIZE = (1280, 720)
 CARD_WIDTH = 100
@@ -14,16 +16,15 @@ _FIRST_CARD = (56, 84)  # its centre, from the zone's corner
 _FANNED, _APART, _NEXT_ROW = 32, 112, 58
 
 
-def zones(game: str) -> Zones:
-    if game == "blackjack":
+def zones(game: Game[Any]) -> Zones:
+    if game.seats:
         places = {
             f"seat:{seat}": _box(6 + _SEAT_WIDTH * (_SEATS - seat), 340, _SEAT_WIDTH - 6, 360)
             for seat in range(1, _SEATS + 1)
         }
         places["dealer"] = _box(300, 50, 620, 250)
     else:
-        other = "banker" if game == "baccarat" else "dealer"
-        places = {"player": _box(220, 400, 370, 190), other: _box(690, 400, 370, 190)}
+        places = {to: _box(220 + 470 * n, 400, 370, 190) for n, to in enumerate(game.places)}
     return places | {READING: _box(1010, 50, 230, 230)}
 
 

@@ -182,3 +182,12 @@ def test_a_code_must_have_the_decks_length_and_be_in_its_map(tmp_path):
         lens.see(felt())
         seen += lens.see(barcode(code, 20, "ITF"), 1.5)
     assert [getattr(each, "card", each) for each in seen] == [Unsure(picture="kept"), "2S"]
+
+
+def test_a_zone_that_is_no_place_of_the_game_stops_the_camera(tmp_path):
+    folder = CameraFolder(tmp_path, "top")
+    folder.save_zones(checked_zones({"bankr": ZONES["banker"]}))
+    settings = CardCameraSettings(protocol="card-camera", port="x", role="witness")
+    eye = CardEye(settings.for_table(tmp_path, ("player", "banker")), folder)
+    eye.refresh()
+    assert "bankr is no place" in eye.obstacle
