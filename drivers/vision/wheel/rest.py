@@ -10,6 +10,7 @@ from drivers.vision.wheel.pixels import PER_CELL, Array
 _SECONDS, _TURNS = 1.0, 0.08  # a ride lasts at least both of these
 _LONGEST, _LONGEST_GAP, _FEWEST_FRAMES = 5.0, 0.45, 7
 _LIKENESS, _LEAD = 1.0, 1.7
+_SUMMIT = 0.75
 _OFF_CENTRE = 0.38  # of a cell
 
 
@@ -57,6 +58,9 @@ def _ride(scores: Array) -> Ride | None:
     """`scores` has a row for each frame, and begins at the zero's middle."""
     closed = np.hstack([scores[:, -1:], scores, scores[:, :1]])
     near = np.maximum(scores, np.maximum(closed[:, :-2], closed[:, 2:]))
+    # A ball in one pocket and then the next would leave a steady flank between the two.
+    beside = np.max([np.roll(scores, shift, axis=1) for shift in range(-5, 6)], axis=0)
+    near = near * (near >= _SUMMIT * beside)
     # What all frames show, but for the odd one that a glint spoils.
     steady = np.sort(near, axis=0)[len(near) // 12]
     column = int(steady.argmax())

@@ -184,10 +184,10 @@ class WheelTracker:
         if view.rotor.speed * math.copysign(1, flight.speed) > 0.05 and view.rotor.clear:
             self._end(spin, NoSpin(reason="ball-direction"), frame)
         elif view.ride and view.ride.clear and not spin.occupied:
-            spin.occupied = view.shows_ball(frame, view.ride)
+            spin.occupied = view.shows_ball(view.ride)
 
     def _is_at_rest(self, view: View, frame: Array) -> bool:
-        return bool(view.ride and view.shows_ball(frame, view.ride) and view.is_true(frame))
+        return bool(view.ride and view.shows_ball(view.ride) and view.is_true(frame))
 
     def _vanished(self, flight: Flight, view: View) -> bool:
         in_view = self._now - max(flight.seen_at, self._watching_since)

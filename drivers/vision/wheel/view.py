@@ -1,6 +1,7 @@
 """Everything that is measured in the pictures of one calibrated camera."""
 
-import numpy as np
+from collections import deque
+from typing import NamedTuple
 
 from drivers.vision.wheel import finder, fitting, outline, pockets
 from drivers.vision.wheel.calibration import Calibration
@@ -14,6 +15,14 @@ _LEAST_STEP = 0.1  # of a cell; a frame that shows less of a turn is a repeat
 _KNOCK = 0.035  # ring radii
 _CHECK_EVERY, _RECHECK_AFTER, _SEARCH_EVERY, _CHECKS_TO_AGREE = 1.5, 0.3, 2.0, 3
 _ROUNDNESS = 0.45
+_EARLIER_LOOKS, _LOOKS_APART = 4, 0.19
+
+
+class _Look(NamedTuple):
+    seconds: float
+    turned: float
+    bgr: Array
+    likeness: Array
 
 
 class View:
@@ -34,7 +43,8 @@ class View:
             project(self._homography, grid) for grid in grids
         )
         self._spotter, self._rides = Spotter(), Rides()
-        self._likeness: Array = np.zeros(0)
+        self._latest: _Look | None = None
+        self._earlier: deque[_Look] = deque(maxlen=_EARLIER_LOOKS)
         self._seen_at = self._checked_at = self._searched_at = seconds
         self._turned = 0.0
         self._dissent = self._failed_checks = 0
@@ -51,18 +61,26 @@ class View:
         step = abs(self.rotor.turned - self._turned) * self.calibration.cells
         if self.rotor.clear and step > _LEAST_STEP:
             self._turned, self.alive_at = self.rotor.turned, seconds
-            self._likeness = pockets.likeness(sample(bgr, self._pockets))
-            self.ride = self._rides.see(seconds, self._turned, self._likeness)
+            likeness = pockets.likeness(sample(bgr, self._pockets))
+            self._latest = _Look(seconds, self._turned, bgr, likeness)
+            if not self._earlier or seconds - self._earlier[-1].seconds >= _LOOKS_APART:
+                self._earlier.append(self._latest)
+            self.ride = self._rides.see(seconds, self._turned, likeness)
         uneasy = self.moved or self._dissent or self._failed_checks or not self.rotor.clear
         if seconds - self._checked_at >= (_RECHECK_AFTER if uneasy else _CHECK_EVERY):
             self._check_place(bgr, seconds)
 
-    def shows_ball(self, bgr: Array, ride: Ride) -> bool:
-        """Whether what rides there is round in this, the latest frame."""
-        turns = self._turned + ride.position / self.calibration.cells
-        radius = pockets.radius_at(self._likeness, turns)
+    def shows_ball(self, ride: Ride) -> bool:
+        """Whether what rides there is round now, and mostly was. A glint is so only in passing."""
+        if not self._latest or not self._is_round(self._latest, ride):
+            return False
+        return 2 * sum(self._is_round(look, ride) for look in self._earlier) > len(self._earlier)
+
+    def _is_round(self, look: _Look, ride: Ride) -> bool:
+        turns = look.turned + ride.position / self.calibration.cells
+        radius = pockets.radius_at(look.likeness, turns)
         spot = on_plane(radius, turns) + self.calibration.pocket_shift
-        return outline.circle_near(bgr, self._homography, spot).roundness > _ROUNDNESS
+        return outline.circle_near(look.bgr, self._homography, spot).roundness > _ROUNDNESS
 
     def is_true(self, bgr: Array) -> bool:
         """Whether this frame by itself bears out the calibration and the rotor's angle."""

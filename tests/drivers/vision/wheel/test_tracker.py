@@ -83,3 +83,15 @@ def test_a_second_ball_among_the_pockets_gives_no_pocket(wheel):
 
 def test_a_mirrored_picture_is_no_wheel(wheel):
     assert watch(wheel.spin(1, 17), lambda frame, t: cv2.flip(frame, 1), seconds=2) == []
+
+
+@pytest.mark.parametrize(
+    ("wheel_seed", "spin_seed", "pocket"),
+    [
+        pytest.param(10109, 101092, 18, id="a glint passes over a pale pocket"),
+        pytest.param(10118, 101184, 0, id="the ball lingers in two neighbouring pockets"),
+    ],
+)
+def test_what_only_looks_like_a_ball_at_rest_is_not_called(wheel_seed, spin_seed, pocket):
+    spin = VirtualWheel(wheel_seed, SIZE).spin(spin_seed, pocket)
+    assert outcomes(watch(spin)) == [Pocket(pocket=pocket, spin=1)]
