@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from drivers.readings import Fault, NoSpin, Pocket, Unsure, WheelStatus
-from drivers.vision.wheel import WheelTracker
+from drivers.vision.wheel import WheelTracker, find_wheel
 from drivers.vision.wheel.virtual import VirtualWheel
 
 SIZE = (400, 320)
@@ -93,5 +93,8 @@ def test_a_mirrored_picture_is_no_wheel(wheel):
     ],
 )
 def test_what_only_looks_like_a_ball_at_rest_is_not_called(wheel_seed, spin_seed, pocket):
-    spin = VirtualWheel(wheel_seed, SIZE).spin(spin_seed, pocket)
-    assert outcomes(watch(spin)) == [Pocket(pocket=pocket, spin=1)]
+    wheel = VirtualWheel(wheel_seed, SIZE)
+    tracker = WheelTracker(find_wheel(wheel.spin(spin_seed // 10 * 10, 0).frame(0)))
+    assert outcomes(watch(wheel.spin(spin_seed, pocket), tracker=tracker)) == [
+        Pocket(pocket=pocket, spin=1)
+    ]
