@@ -38,7 +38,7 @@ class Stage:
         self.rules: Json = {}
         self.server_up = True
         self.taps_for_dealer = True
-        self.spin = 0
+        self.spin = (self.table.wheel and self.table.wheel.spin) or 0
         self.checked_seq = 0
         self.speaking: str | None = None
         self._may_open = False

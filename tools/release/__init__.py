@@ -1,0 +1,1 @@
+"""Freezes what a release stores and promises, for the tests of every later one."""

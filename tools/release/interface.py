@@ -1,0 +1,80 @@
+"""Every name that an outside program may rely on, one to a line."""
+
+import inspect
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from drivers.config import settings_type
+from drivers.registry import protocol_names
+from studio import kit
+from studio.cli import main
+from studio.games import all_games
+from studio.mqtt.settings import MqttSettings
+from studio.mqtt.topics import Topics
+from studio.panel import api
+from studio.panel.office import cameras, supervisor, technician
+from studio.panel.settings import PanelSettings
+from studio.sim.scenario.checks import CHECKS
+from studio.sim.scenario.steps import STEPS
+from studio.table.actions import HANDLERS
+from studio.table.events import EVENT_TYPES
+from studio.table.holds import KINDS
+
+
+def interface() -> list[str]:
+    sections = {"mqtt": MqttSettings, "panel": PanelSettings}
+    sections |= {f"rules {name}": game.rules_type for name, game in all_games().items()}
+    sections |= {f"devices {name}": settings_type(name) for name in protocol_names()}
+    routes = (route for page in (api, cameras, supervisor, technician) for route in page.routes)
+    return sorted(
+        {
+            *_commands(main, "studio"),
+            *_kit(),
+            *_fields("config", sections),
+            *_fields("event", EVENT_TYPES),
+            *(f"topic {topic}" for key, topic in vars(Topics("T")).items() if key[0] != "_"),
+            *(f"route {route.method} {route.path}" for route in routes),
+            *(f"action {name}" for name in HANDLERS),
+            *(f"hold {name}" for name in KINDS),
+            *(f"step {name}" for name in STEPS | CHECKS),
+        }
+    )
+
+
+def _fields(kind: str, structs: dict[str, Any]) -> Iterator[str]:
+    for name, struct in structs.items():
+        yield " ".join([kind, f"{name}:", *struct.__struct_encode_fields__])
+
+
+def _commands(command: click.Command, path: str) -> Iterator[str]:
+    flags = (flag for each in command.params for flag in each.opts if flag.startswith("-"))
+    yield " ".join(["command", f"{path}:", *flags])
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for name in command.list_commands(context):
+            yield from _commands(command.get_command(context, name), f"{path} {name}")
+
+
+def _kit() -> Iterator[str]:
+    members = {name: getattr(kit, name) for name in kit.__all__}
+    for name, member in vars(kit.TableClient).items():
+        if not name.startswith("_"):
+            members[f"TableClient.{name}"] = member
+    for name, member in members.items():
+        takes_arguments = inspect.isfunction(member) or (
+            inspect.isclass(member) and not issubclass(member, Exception)
+        )
+        parameters = inspect.signature(member).parameters if takes_arguments else ()
+        yield " ".join(["kit", f"{name}:", *parameters])
+
+
+def names_in(lines: list[str]) -> set[str]:
+    """`owner: a b` is the owner, and each of its two names."""
+    split = (line.partition(": ") for line in lines)
+    return {
+        f"{owner.rstrip(':')} {name}".strip()
+        for owner, _, names in split
+        for name in ("", *names.split())
+    }
