@@ -48,7 +48,7 @@ def report(summaries: list[dict]) -> None:
             fates[each["game"], kind, each["setup"]].update(fate)
             totals[each["game"]]["blind"] += fate.get("wrong_results", 0)
     row(
-        "Game", "Results", "Voids", "Events", "Faults", "Broken promises", "Wrong, by a blind fault"
+        "Game", "Results", "Voids", "Events", "Faults", "Broken", "Wrong, by a blind fault"
     )
     for game, total in sorted(totals.items()):
         row(game, *(total[k] for k in ("rounds", "voided", "events", "faults", "broken", "blind")))
