@@ -21,6 +21,7 @@ from studio.config_sources import check_sources
 from studio.files import UnreadableFile, read_text
 from studio.games import all_games
 from studio.games.rules import CardRules, TableRules
+from studio.mqtt.privacy import check_privacy
 from studio.mqtt.settings import MqttSettings
 from studio.mqtt.topics import check_level
 from studio.panel.settings import PanelSettings
@@ -123,16 +124,17 @@ def _config(sections: dict[str, _Values], directory: Path, card_maps: bool) -> C
     if not table.data_dir.strip() or not table.data_dir.isprintable():
         raise SettingError('[table] data_dir is no path: name a directory, such as "data"')
     rules = read_section(sections["rules"], all_games()[game].rules_type, "rules")
+    played = all_games()[game](rules)
     mqtt = read_section(sections["mqtt"], MqttSettings, "mqtt").relative_to(directory)
     with _blaming("[mqtt]"):
         mqtt.tls_context()
+        check_privacy(mqtt, played)
     reads = "cards" if isinstance(rules, CardRules) else "wheel"
     panel = read_section(sections["panel"], PanelSettings, "panel").relative_to(directory)
     with _blaming("[panel]"):
         panel.tls()
         panel.scrape_token()
     devices = _devices(sections["devices"], reads, directory, card_maps)
-    played = all_games()[game](rules)
     check_sources(devices, played, directory / table.data_dir)
     for name, device in devices.items():
         if isinstance(device, CameraSettings):

@@ -5,7 +5,7 @@ It has no clock and no threads, so the daemon, scenarios and the simulator all r
 
 import logging
 import traceback
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable
 
 from msgspec import Struct
@@ -25,6 +25,7 @@ REFUSALS_PER_SECOND = 20
 STORAGE_FAILED = "storage-failed"
 _RETRY_MS = 1000
 _MOST_UNWRITTEN = 2000
+_MOST_UNSTORED_REPLIES = 10_000
 
 
 class _Refusals(Struct):
@@ -48,6 +49,7 @@ class Engine:
         self._retry_at = 0
         self._unwritten: deque[_Unwritten] = deque()
         self._overflow = 0
+        self._unstored_replies: OrderedDict[str | None, str | None] = OrderedDict()
         self._refusals: dict[str, _Refusals] = {}
 
     @property
@@ -71,6 +73,8 @@ class Engine:
 
         An input with a `once` id acts once: a repeat gets the first answer, across restarts.
         """
+        if once in self._unstored_replies:
+            return self._unstored_replies[once]
         if once and (earlier := self.journal.earlier_reply(once)):
             return earlier[0]
         try:
@@ -100,6 +104,10 @@ class Engine:
             # A card that lies in the scanner must go on counting as the same card.
             vault = replace(self.state.vault, sighting=outcome.state.vault.sighting)
             self.state = replace(self.state, vault=vault)
+            if once:
+                self._unstored_replies[once] = outcome.refusal
+                if len(self._unstored_replies) > _MOST_UNSTORED_REPLIES:
+                    self._unstored_replies.popitem(last=False)
             return outcome.refusal
         if outcome.entries or once:
             reply = (once, outcome.refusal) if once else None

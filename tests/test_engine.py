@@ -6,7 +6,7 @@ import pytest
 
 from studio.engine import STORAGE_FAILED
 from studio.journal.journal import open_journal
-from studio.sim.scenario import Stage
+from studio.sim.scenario import Stage, StepFailed
 from studio.table import inputs as inp
 from studio.table import scans
 from tests.support.journals import studio
@@ -119,6 +119,28 @@ def test_a_flood_is_summed_for_each_source_with_none_uncounted():
     assert (sources.count("broken"), sources.count("shoe")) == (4 * 20, 7)
     floods = data_of(stage, "flood.counted")
     assert floods == [{"source": "broken", "count": count} for count in (80, 80, 80, 30)]
+
+
+def test_a_command_refused_in_a_flood_does_not_act_when_it_is_repeated():
+    stage = play("game baccarat\nset burn_cards 0\nshoe\nopen-bets")
+    lock = inp.Lock(id="early", sender="server", round=stage.table.round.id)
+    answers = [submit(stage, lock, 0, once=str(number)) for number in range(25)]
+    stage.wait(16)
+    assert submit(stage, lock, once="24") == answers[24]
+    assert not stage.table.live.locked
+
+
+def test_a_card_read_by_two_sources_while_writes_fail_is_dealt_once():
+    stage = play("game baccarat\nset burn_cards 0\nshoe\ndevices shoe=primary top=witness\nround")
+    stage.send(inp.Scan("top", "4H", stage.now))
+    stage.engine.journal.db.execute("PRAGMA query_only = ON")
+    with pytest.raises(StepFailed, match=STORAGE_FAILED):
+        stage.send(inp.Scan("shoe", "4H", stage.now))
+    stage.engine.journal.db.execute("PRAGMA query_only = OFF")
+    stage.now += 5000
+    stage.wait(5)
+    assert [hold.reason for hold in stage.table.holds] == ["check-felt"]
+    assert (len(stage.table.live.felt.cards), stage.table.waiting) == (1, ())
 
 
 def test_a_card_that_lies_in_a_fast_scanner_stays_one_card():

@@ -47,9 +47,7 @@ def report(summaries: list[dict]) -> None:
         for kind, fate in each["blind_faults"].items():
             fates[each["game"], kind, each["setup"]].update(fate)
             totals[each["game"]]["blind"] += fate.get("wrong_results", 0)
-    row(
-        "Game", "Results", "Voids", "Events", "Faults", "Broken", "Wrong, by a blind fault"
-    )
+    row("Game", "Results", "Voids", "Events", "Faults", "Broken", "Wrong, by a blind fault")
     for game, total in sorted(totals.items()):
         row(game, *(total[k] for k in ("rounds", "voided", "events", "faults", "broken", "blind")))
     click.echo("\nCaught at once / by the closing count / not caught (rounds with an exposed card)")

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 from msgspec import Struct
 
-from studio.daemon.intake import Submit
 from studio.daemon.reload import ConfigWatch
 from studio.panel.taps import Tap
 from studio.software import software_digest
+from studio.sources import Submit
 from studio.table import inputs as inp
 
 SOFTWARE_CHANGED = "software-changed"

@@ -1,20 +1,15 @@
 """The game servers' side of the loop: their commands, their heartbeat, and the broker's faults."""
 
-from typing import Protocol
-
 from studio.daemon.clock import TableClock
 from studio.mqtt.commands import Heartbeat, Resend, read_command, reply
 from studio.mqtt.outbox import IN_CLEAR
 from studio.mqtt.uplink import Incoming, Uplink, UplinkMessage
+from studio.sources import Submit
 from studio.table import inputs as inp
 
 BROKER_DENIED = "broker-denied"
 PRIVATE_IN_CLEAR = "private-in-clear"
 DUPLICATE_TABLE = "duplicate-table"
-
-
-class Submit(Protocol):
-    def __call__(self, input_: inp.Input, *, once: str | None = None) -> str | None: ...
 
 
 class Intake:

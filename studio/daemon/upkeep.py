@@ -3,9 +3,9 @@
 from studio.daemon.attestor import Attestor
 from studio.daemon.clock import TableClock
 from studio.daemon.disk import DISK_LOW, is_low
-from studio.daemon.intake import Submit
 from studio.daemon.reload import CONFIG_REFUSED, ConfigWatch
 from studio.engine import Engine
+from studio.sources import Submit
 from studio.table import inputs as inp
 from studio.table.situation import destination
 

@@ -31,10 +31,18 @@ class Game(ABC, Generic[RulesT]):
     @cached_property
     def places(self) -> tuple[str, ...]:
         """Where the opening deal goes, in its order, when every seat has bet."""
+        return tuple(dict.fromkeys(laid.place.to for laid in self._opening_deal()))
+
+    @cached_property
+    def has_private_cards(self) -> bool:
+        """Whether seats get face-down cards, which only their players may be sent."""
+        return any(laid.place.seat and not laid.card for laid in self._opening_deal())
+
+    def _opening_deal(self) -> tuple[Laid, ...]:
         felt = Felt(seats=tuple(range(1, self.seats + 1)))
         while isinstance(step := self.next_step(felt), Deal):
             felt = felt.lay(Laid(len(felt.cards), "4S" if step.face_up else None, "", step.place))
-        return tuple(dict.fromkeys(laid.place.to for laid in felt.cards))
+        return felt.cards
 
     @property
     def wheel(self) -> tuple[Pocket, ...]:

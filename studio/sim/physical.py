@@ -23,7 +23,7 @@ class Lying(NamedTuple):
 
 
 class CardTable:
-    """`shoe` is in the order of drawing. `aside` is the cards drawn with no place to go."""
+    """`shoe` is in the order of drawing."""
 
     device, protocol = "shoe", "barcode-line"
 
@@ -32,14 +32,13 @@ class CardTable:
         self._scanner = VirtualScanner()
         self.shoe = _DECK * decks
         self.felt: list[Lying] = []
-        self.aside: list[str] = []
 
     def use(self, protocol: str) -> None:
         self.protocol, self._scanner = protocol, protocol_type(protocol).virtual_type()
 
     def gather(self) -> None:
         """Every card comes back, sorted by deck and suit."""
-        self.shoe, self.aside = _DECK * self._decks, []
+        self.shoe = _DECK * self._decks
 
     def shuffle(self) -> None:
         self.gather()

@@ -81,30 +81,12 @@ class CardStaff(Staff):
         shoe, round_ = view["shoe"], view["round"]
         if round_ and round_["id"] != self._round_id:
             self._round_id, self.table.felt = round_["id"], []
-        if self.table.aside:
-            self._place_cards_set_aside(view)
         if (number := shoe["number"] if shoe else None) != self._shoe_number:
             self._shoe_number, self._last_drawn = number, None
             if shoe:
                 self.table.shuffle()
             else:
                 self.table.gather()
-
-    def draw_out_of_turn(self) -> Signal:
-        self.table.aside.append(card := self.table.draw())
-        return Signal(self.table.scan(card))
-
-    def _place_cards_set_aside(self, view: Json) -> None:
-        """Once the panel has let go of one, it is on the felt, in the count or burned."""
-        table = self.table
-        hands = view["round"]["hands"] if view["round"] else []
-        places = sorted((seq, h["to"], h.get("hand")) for h in hands for seq in h["seqs"])
-        while len(table.aside) > view["waiting_cards"]:
-            card = table.aside.pop(0)
-            if len(places) > len(table.felt):
-                table.felt.append(Lying(card, *places[len(table.felt)][1:]))
-            elif view["prompt"]["key"] == "count" and view["shoe"]["cards_left"] > len(table.shoe):
-                table.shoe.insert(0, card)
 
     def _work(self, view: Json) -> Move | None:
         prompt = view["prompt"]

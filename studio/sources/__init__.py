@@ -36,6 +36,13 @@ class Sources:
         checking = (self._judging | lineup.following.difference(lineup.leading)) - lineup.out
         return tuple(name for name in lineup.sources if name in checking)
 
+    def moment(
+        self, at: int, wall: int, entropy: bytes, heard_at: int | None, may_open: bool
+    ) -> inp.Moment:
+        """With what the second sources have to say."""
+        pockets = self._wheels.untold_pockets
+        return inp.Moment(at, wall, entropy, heard_at, may_open, self.witnesses, pockets)
+
     @property
     def next_due(self) -> int | None:
         """When to call `expire`."""
@@ -64,6 +71,8 @@ class Sources:
                 self._judging.add(reading.source)
             case inp.BadScan(source, reason) if not leads and reason != "badge":
                 reading = inp.BadScan(source, f"second-source-{reason}")
+            case inp.NoSpinReport():
+                reading = replace(reading, leads=leads)
             case inp.CutCardScan() if not leads:
                 reading = inp.BadScan(reading.source, "second-source-repeat")
         return self._submit(reading, raw=raw)

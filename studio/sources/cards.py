@@ -5,6 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
+from studio.engine import STORAGE_FAILED
 from studio.games.steps import Deal
 from studio.sources.lineup import Lineup, Submit
 from studio.table import inputs as inp
@@ -12,6 +13,8 @@ from studio.table.situation import destination
 from studio.table.state import Table
 
 _MOST_UNPAIRED = 100
+# While writes fail, the engine keeps each reading and takes it later.
+_TAKEN = (None, STORAGE_FAILED)
 
 
 class _Led(Struct):
@@ -86,7 +89,7 @@ class CardPairing:
         if deals:
             return self._lead(replace(scan, overlaps=self._overlaps(scan)), raw)
         refusal = self._submit(inp.Sensed(source, scan.at), raw=raw)
-        if not refusal:
+        if refusal in _TAKEN:
             self._ahead.append(scan)
         return refusal
 
@@ -128,7 +131,7 @@ class CardPairing:
 
     def _lead(self, scan: inp.Scan, raw: bytes | None) -> str | None:
         seq, due_at = self._table().seq, scan.place or self._due_at()
-        if refusal := self._submit(scan, raw=raw):
+        if (refusal := self._submit(scan, raw=raw)) not in _TAKEN:
             return refusal
         led = _Led(scan, due_at, self._newest_card(seq), {scan.source})
         self._led.append(led)
@@ -136,7 +139,7 @@ class CardPairing:
             if self._awaits(led, earlier):
                 self._ahead.remove(earlier)
                 self._pair(led, earlier, None)
-        return None
+        return refusal
 
     def _newest_card(self, after: int) -> int | None:
         table = self._table()

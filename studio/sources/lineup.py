@@ -18,7 +18,9 @@ class Source(Struct, frozen=True):
 
 
 class Submit(Protocol):
-    def __call__(self, input_: inp.Input, *, raw: bytes | None = None) -> str | None: ...
+    def __call__(
+        self, input_: inp.Input, *, raw: bytes | None = None, once: str | None = None
+    ) -> str | None: ...
 
 
 class Lineup:

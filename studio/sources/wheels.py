@@ -5,6 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from studio.games.felt import Pocket
 from studio.sources.lineup import Lineup, Submit
 from studio.table import inputs as inp
 from studio.table.state import Round, Table
@@ -31,6 +32,15 @@ class WheelRelay:
         self._counting: str | None = None
         self._offset = 0
         self._respin_owed = False
+
+    @property
+    def untold_pockets(self) -> dict[str, Pocket]:
+        live = self._table().live
+        return {
+            source: watch.untold[-1].pocket
+            for source, watch in self._watches.items()
+            if live and watch.untold and watch.landed_in == live.id
+        }
 
     def take(self, report: inp.WheelReport | inp.PocketReport, raw: bytes | None) -> str | None:
         self._forget_cancelled_spin()

@@ -54,6 +54,8 @@ def _take(draft: Draft, input_: inp.Input) -> None:
             wheel.take_status(draft, input_)
         case inp.PocketReport():
             wheel.take_pocket(draft, input_)
+        case inp.NoSpinReport(source, reason, leads=False):
+            wheel.doubt_spin(draft, reason, source)
         case inp.NoSpinReport(source, reason):
             wheel.no_spin(draft, reason, source)
         case inp.Witness():
@@ -77,8 +79,8 @@ def _take(draft: Draft, input_: inp.Input) -> None:
         case inp.CutCardScan(source):
             scans.require_cards_in_use(draft)
             shoe.cut_card(draft, source)
-        case inp.JokerScan(why=why):
-            _take_joker(draft, why)
+        case inp.JokerScan(source, why):
+            _take_joker(draft, source, why)
         case inp.BadScan() | inp.BadCommand() | inp.BadAction():
             raise Refused(input_.reason)
         case inp.Link():
@@ -114,11 +116,11 @@ def _refusal(input_: inp.Input, reason: str) -> ev.Event:
     return ev.ScanRefused(reason, input_.source)
 
 
-def _take_joker(draft: Draft, why: str) -> None:
+def _take_joker(draft: Draft, source: str, why: str) -> None:
     scans.require_cards_in_use(draft)
     if not draft.table.shoe:
         raise Refused(why)  # new decks come with them; the check is where they are taken out
-    integrity.hold_foreign(draft, why)
+    integrity.take_foreign(draft, source, why)
 
 
 def _take_link(draft: Draft, link: inp.Link) -> None:

@@ -27,6 +27,7 @@ from studio.table.situation import (
     chore,
     current_step,
     destination,
+    is_shown,
     is_unread,
     lacks_device,
     lacks_server,
@@ -119,7 +120,9 @@ def _place_waiting_card(draft: Draft, step: Step | None) -> bool:
         return False
     if where := destination(table):
         first = table.waiting[0]
-        if not first.kept and is_misplaced(table, where, first.place, first.nth):
+        if first.seen and not first.kept and not is_shown(table, where):
+            holds.hold(draft, "exposed-card")
+        elif not first.kept and is_misplaced(table, where, first.place, first.nth):
             expected = where.place.to if isinstance(where, Deal) else "burn"
             detail = {"expected": expected, "read": first.place, "nth": first.nth}
             holds.hold(draft, "wrong-place", first.id, detail)
@@ -134,6 +137,8 @@ def _place_waiting_card(draft: Draft, step: Step | None) -> bool:
         return False
     elif isinstance(step, ConfirmDeal) or (table.live and table.live.felt.done(DEAL_CONFIRMED)):
         holds.hold(draft, "misdeal")
+    elif isinstance(step, Ask | Window) and stray.seen:
+        holds.hold(draft, "exposed-card")
     elif isinstance(step, Ask | Window | Reveal):
         holds.hold(draft, "card-during-decision", of=stray.id)
     else:

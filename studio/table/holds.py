@@ -67,8 +67,11 @@ def _exposed(table: Table) -> list[Way]:
 
 
 def _early(table: Table) -> list[Way]:
-    one_card = sum(card.early for card in table.waiting) <= 1
-    return _supervisor(one_card and table.card_rules.card_during_bets != "void" and "play", "void")
+    early = [card for card in table.waiting if card.early]
+    one_unseen = len(early) <= 1 and not any(card.seen for card in early)
+    return _supervisor(
+        one_unseen and table.card_rules.card_during_bets != "void" and "play", "void"
+    )
 
 
 def _misdeal(table: Table) -> list[Way]:
@@ -134,7 +137,10 @@ KINDS = {
         lambda table, hold: table.shoe is not None,
     ),
     "shoe-empty": _Kind(_shoe_empty, _in_round),
-    "no-spin-called": _Kind(lambda table: _supervisor("respin", "resume", "void"), _in_round),
+    "no-spin-called": _Kind(
+        lambda table: _supervisor("respin", "resume", "void"),
+        lambda table, hold: bool(table.live and not table.live.spin.respin_owed),
+    ),
     "count-differs": _Kind(
         lambda table: _dealer("recount") + _supervisor("change-cards"),
         lambda table, hold: card_chore(table) in ("count", "check"),

@@ -19,7 +19,8 @@ class Moment(Struct, frozen=True):
     `at` is table time in milliseconds: monotonic, and standing still while the daemon is down.
     `heard_at` is the last heartbeat, or None while the broker is away. `may_open` is false
     while the daemon could not tell the game servers of a new round promptly. `witnesses` are
-    the second sources that are working, and so worth waiting for.
+    the second sources that are working, and so worth waiting for. `witnessed_pockets` is what
+    they make of this round's spin, while the leader has named no pocket.
     """
 
     at: int
@@ -28,6 +29,7 @@ class Moment(Struct, frozen=True):
     heard_at: int | None = None
     may_open: bool = True
     witnesses: tuple[str, ...] = ()
+    witnessed_pockets: dict[str, Pocket] = {}
 
 
 class Tick(Struct, frozen=True):
@@ -185,6 +187,7 @@ class PocketReport(FromDevice, frozen=True):
 
 class NoSpinReport(FromDevice, frozen=True):
     reason: str
+    leads: bool = True
 
 
 class Command(Struct, frozen=True, kw_only=True):

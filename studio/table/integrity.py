@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from studio.table import events as ev
 from studio.table import holds, shuffle
 from studio.table.betting import close_bets
 from studio.table.draft import Draft
@@ -29,7 +30,13 @@ def why_foreign(state: State, scan: Scan) -> str | None:
     return None
 
 
-def hold_foreign(draft: Draft, why: str, card: str | None = None) -> None:
+def take_foreign(draft: Draft, source: str, why: str, card: str | None = None) -> None:
+    if draft.table.held_for("foreign-card"):
+        draft.emit(ev.ScanRefused(why, source), Secret(card))
+    _hold_foreign(draft, why, card)
+
+
+def _hold_foreign(draft: Draft, why: str, card: str | None = None) -> None:
     close_bets(draft, "card-drawn")
     holds.hold(draft, "foreign-card", detail={"why": why}, secret=Secret(card))
 
@@ -38,7 +45,7 @@ def check_copies(draft: Draft) -> None:
     """For cards that entered the ledger by a ruling, not by a scan."""
     copies = Counter(filter(None, drawn_cards(draft.state)))
     if any(count > draft.table.card_rules.decks for count in copies.values()):
-        hold_foreign(draft, "one-copy-too-many")
+        _hold_foreign(draft, "one-copy-too-many")
 
 
 def check_shuffle(draft: Draft) -> None:

@@ -44,7 +44,7 @@ def take_scan(draft: Draft, scan: Scan) -> None:
         return
     from_shoe = not isinstance(where, Count) and not table.held_for("rescanning")
     if verdict == "card" and from_shoe and (why := integrity.why_foreign(draft.state, scan)):
-        integrity.hold_foreign(draft, why, scan.card)
+        integrity.take_foreign(draft, scan.source, why, scan.card)
         return
     previous = draft.vault.sighting
     hand = InHand(scan.card, scan.source, Sighting(scan.card, scan.at, hidden, scan.serial))
@@ -71,7 +71,7 @@ def _judge_repeat(draft: Draft, scan: Scan, hidden: bool) -> Literal["card", "bo
         return "ask" if scan.card == last.card or hidden or last.hidden else "card"
     if scan.distinct or not last:
         return "card"
-    if scan.serial:
+    if scan.serial and last.serial:
         return "bounce" if scan.serial == last.serial else "card"
     gap, equal = scan.at - last.at, scan.card == last.card
     if gap >= rules.dealing_pace_ms:

@@ -4,7 +4,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from studio.games.felt import Felt
 from studio.games.steps import Deal, Reveal, Step
 from studio.table.state import Round, Table
 
@@ -119,8 +118,7 @@ def lacks_device(table: Table) -> bool:
     """A camera cannot stand in where players must be sent their own face-down cards."""
     if table.manual or table.sight == "full":
         return False
-    first = table.game.next_step(Felt(seats=(1,))) if table.game.seats else None
-    return table.sight == "none" or (isinstance(first, Deal) and not first.face_up)
+    return table.sight == "none" or table.game.has_private_cards
 
 
 def lacks_server(table: Table) -> bool:

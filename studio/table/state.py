@@ -88,6 +88,7 @@ class Waiting(Drawn, frozen=True):
     early: bool = False
     place: str | None = None
     nth: int | None = None
+    seen: bool = False  # by the camera whose picture the players get
 
 
 class Batch(Struct, frozen=True):

@@ -118,6 +118,16 @@ def no_spin(draft: Draft, reason: str, source: str) -> None:
     cancel_spin(draft, reason, source)
 
 
+def doubt_spin(draft: Draft, reason: str, source: str) -> None:
+    """A second source cannot cancel the leader's spin, but it stops its result."""
+    require_wheel(draft)
+    live = draft.table.live
+    if not live or not live.spin.launched or live.spin.respin_owed or live.felt.pocket is not None:
+        raise Refused("no-spin-to-cancel")
+    close_bets(draft, "no-spin")
+    holds.hold(draft, "no-spin-called", detail={"why": reason, "source": source})
+
+
 def call_no_spin(draft: Draft, reason: str, by: str) -> None:
     """A dealer alone can't void, or throw out a ball that may already lie in a pocket."""
     ball_is_up = draft.round.spin.phase == "spinning"

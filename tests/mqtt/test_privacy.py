@@ -3,6 +3,7 @@
 import msgspec
 import pytest
 
+from studio.config import ConfigError, load_config
 from studio.games import all_games
 from studio.mqtt.privacy import check_privacy
 from studio.mqtt.settings import MqttSettings
@@ -44,3 +45,10 @@ def test_only_a_game_with_private_cards_is_refused():
 )
 def test_which_brokers_may_carry_them(settings, refused):
     assert is_refused(settings, game("three-card-poker")) is refused
+
+
+def test_the_config_is_refused(tmp_path):
+    config = tmp_path / "table.toml"
+    config.write_text(f'[table]\nid = "t"\ngame = "three-card-poker"\n[mqtt]\nbrokers = ["{AWAY}"]')
+    with pytest.raises(ConfigError, match="private_in_clear"):
+        load_config(config)

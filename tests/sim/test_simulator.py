@@ -1,17 +1,20 @@
 import contextlib
+import json
 
 import pytest
+from msgspec.structs import replace
 
 from drivers import zebra_ssi
 from studio.games import blackjack, roulette
 from studio.journal.errors import WriteFailed
 from studio.journal.journal import Journal
+from studio.journal.reader import Row
 from studio.mqtt import lanes
 from studio.sim.simulator import faults
 from studio.sim.simulator.checkers import Broken
 from studio.sim.simulator.shrink import Failure, shrink
 from studio.sim.simulator.simulation import Plan, Simulation
-from studio.table import holds, placing, scans, wheel
+from studio.table import decisions, holds, placing, scans, wheel
 
 EVERY_FAULT = tuple(faults.CHANCES)
 
@@ -99,7 +102,36 @@ def replies_are_not_stored(self, entries, state, raw, reply, append=Journal.appe
     append(self, entries, state, raw)
 
 
+def boxes_go_to_the_next_seat(self, record=Row.record):
+    stored = record(self)
+    if box := stored.private and json.loads(stored.private):
+        return replace(stored, private=json.dumps(box | {"seat": box["seat"] % 7 + 1}).encode())
+    return stored
+
+
+def answers_are_timeouts(draft, question, action, command, decide=decisions._decide):
+    decide(draft, question, question.on_timeout, None)
+
+
 PLANTED = {
+    "an answer is taken for a timeout": (
+        "blackjack",
+        (),
+        "commands",
+        (decisions, "_decide", answers_are_timeouts),
+    ),
+    "commitments bind nothing": (
+        "blackjack",
+        (),
+        "commitments",
+        (placing, "commitment", lambda salt, card: "0" * 64),
+    ),
+    "a box goes to the next seat": (
+        "three-card-poker",
+        (),
+        "commitments",
+        (Row, "record", boxes_go_to_the_next_seat),
+    ),
     "aces never count eleven": (
         "blackjack",
         (),

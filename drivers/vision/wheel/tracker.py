@@ -29,7 +29,6 @@ class Motion(msgspec.Struct, frozen=True):
 
     rotor_angle: float
     rotor_speed: float
-    pattern_match: float
     ball_speed: float | None  # None unless it is on the track
     laps: float
 
@@ -81,9 +80,7 @@ class WheelTracker:
             return None
         rotor, flight = self._view.rotor, self._spin.flight if self._spin else None
         speed = flight.speed if flight and self._is_up(flight) else None
-        return Motion(
-            rotor.turned % 1, rotor.speed, rotor.match, speed, flight.laps if flight else 0.0
-        )
+        return Motion(rotor.turned % 1, rotor.speed, speed, flight.laps if flight else 0.0)
 
     def feed(self, frame_bgr: Array, seconds: float) -> list[Reading]:
         """`seconds` is when the frame was taken. One that is no later than the last is ignored."""

@@ -72,11 +72,12 @@ class Stage:
         if refusal:
             raise StepFailed(f"the table refused it ({refusal})")
 
-    def _submit(self, input_: inp.Input, *, raw: bytes | None = None) -> str | None:
+    def _submit(
+        self, input_: inp.Input, *, raw: bytes | None = None, once: str | None = None
+    ) -> str | None:
         heard_at = self.now if self.server_up else None
-        witnesses = self._sources.witnesses
-        moment = inp.Moment(self.now, _START + self.now, _SEED, heard_at, self._may_open, witnesses)
-        return self.engine.submit(input_, moment, raw)
+        moment = self._sources.moment(self.now, _START + self.now, _SEED, heard_at, self._may_open)
+        return self.engine.submit(input_, moment, raw, once)
 
     def configure(self, why: str) -> None:
         self.send(inp.Configure(why, self.rules, "scenario", self.engine.journal.public_key))

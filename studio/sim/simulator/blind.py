@@ -9,10 +9,18 @@ from studio.games.game import Json
 from studio.sim.simulator.faults import Faults
 
 AT_ONCE, IN_THE_SHOE, NOT_CAUGHT = "at_once", "by_closing_count", "not_caught"
+_WRONG_RESULTS_FROM = {
+    "scanner": ("unnoticed-miss", "misread", "wrong-place"),
+    "places": ("unnoticed-miss", "misread"),
+    "camera": (),
+}
+# A face-down card is published if the record takes it for the face-up card before it.
+_EXPOSURES_FROM = ("unnoticed-miss",)
 
 
 class BlindFaults:
-    def __init__(self, faults: Faults, deals_cards: bool) -> None:
+    def __init__(self, faults: Faults, deals_cards: bool, setup: str) -> None:
+        self._setup, self._spin_was_cut = setup, False
         self._faults, self._deals_cards = faults, deals_cards
         self.fates: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.in_round: str | None = None
@@ -26,17 +34,27 @@ class BlindFaults:
         self.in_round, self.in_shoe = kind, self._deals_cards
         return True
 
+    def may_cause(self, harm: str) -> bool:
+        if harm == "exposures":
+            return self.in_round in _EXPOSURES_FROM
+        # A wheel's camera has no opinion of a spin whose launch the table did not hear of.
+        return (
+            self.in_round in _WRONG_RESULTS_FROM["scanner" if self._spin_was_cut else self._setup]
+        )
+
     def excuses(self, harm: str) -> bool:
-        """Counts the harm apart, once a round, if such a fault has struck in this round."""
-        if self.in_round and harm not in self._harms:
+        """Counts the harm apart, once a round, if a fault unseen in this set-up can do it."""
+        if self.in_round and self.may_cause(harm) and harm not in self._harms:
             self._harms.add(harm)
             self.fates[self.in_round][harm] += 1
-        return self.in_round is not None
+        return self.may_cause(harm)
 
     def hear(self, event: Json) -> None:
         """After the checkers have."""
         kind, data = event["type"], event["data"]
-        if self.in_round and kind in ("round.result", "round.voided"):
+        if kind in ("round.opened", "table.started"):
+            self._spin_was_cut = kind == "table.started" and not self._deals_cards
+        elif self.in_round and kind in ("round.result", "round.voided"):
             stays_in = self.in_round == "foreign-card" and data.get("reason") != "foreign-card"
             harmed = "wrong_results" in self._harms
             self._uncaught, self.in_round, self._harms = self.in_round, None, set()

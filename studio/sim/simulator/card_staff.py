@@ -50,6 +50,7 @@ class FallibleCardStaff(CardStaff):
         self._faults, self._blind = faults, blind
         self.outcome_at: int | None = None
         self._busy_until = 0
+        self._aside: list[str] = []  # drawn with no place to go
         self._unheard: _Unheard | None = None
         self._face_down: set[int] = set()
         self._covered: set[str] = set()
@@ -59,7 +60,7 @@ class FallibleCardStaff(CardStaff):
 
     @property
     def has_cards_aside(self) -> bool:
-        return bool(self.table.aside or (self._unheard and self._unheard.out_of_turn))
+        return bool(self._aside or (self._unheard and self._unheard.out_of_turn))
 
     def in_view(self) -> list[Lying]:
         return [each for index, each in enumerate(self.table.felt) if index not in self._face_down]
@@ -78,14 +79,16 @@ class FallibleCardStaff(CardStaff):
         if round_ and round_["id"] != self._round_id:
             self.outcome_at, self._misplaced = None, None
             self._face_down, self._covered = set(), set()
-        if unheard and (not shoe or shoe["number"] != self._shoe_number):
-            self._unheard = None
+        if not shoe or shoe["number"] != self._shoe_number:
+            self._unheard, self._aside = None, []
         elif unheard and shoe["cards_left"] < unheard.cards_left:
             self._unheard = None
-            self.table.aside += [unheard.card] if unheard.out_of_turn else []
+            self._aside += [unheard.card] if unheard.out_of_turn else []
         elif unheard and unheard.at and round_["phase"] != "playing":
             self._unheard = unheard._replace(at=None, out_of_turn=True)
         super().look(view)
+        if self._aside:
+            self._place_cards_set_aside(view)
         if self._face_down:
             self._turn_up(round_["hands"])
 
@@ -95,10 +98,11 @@ class FallibleCardStaff(CardStaff):
         self._face_down -= {i for i in self._face_down if self.table.felt[i].to in opened}
 
     def _place_cards_set_aside(self, view: Json) -> None:
+        """Once the panel has let go of one, it is on the felt, in the count or burned."""
         table, prompt = self.table, view["prompt"]
         recorded = _recorded(view)
-        while len(table.aside) > view["waiting_cards"]:
-            card = table.aside.pop(0)
+        while len(self._aside) > view["waiting_cards"]:
+            card = self._aside.pop(0)
             if len(recorded) > len(table.felt):
                 _, to, hand, face = recorded[len(table.felt)]
                 self._lay(Lying(card, to, hand), face_up=face is not None)
@@ -147,7 +151,7 @@ class FallibleCardStaff(CardStaff):
     def _draws_out_of_turn(self, view: Json) -> bool:
         key, table = view["prompt"]["key"], self.table
         kind = "early-card" if key == "betting" else "extra-card" if key in _NO_CARD_IS_DUE else ""
-        if not (kind and view["shoe"] and table.shoe) or table.aside:
+        if not (kind and view["shoe"] and table.shoe) or self._aside:
             return False
         if not self._faults.strikes(kind):
             return False
@@ -208,7 +212,7 @@ class FallibleCardStaff(CardStaff):
         recorded = _recorded(view)
         if self._unheard and self._unheard.out_of_turn:
             return False
-        unplaced = self._cards_read() - len(recorded) + len(self.table.aside)
+        unplaced = self._cards_read() - len(recorded) + len(self._aside)
         in_question = view["hold"]["others"].count("double-read")
         if not 0 <= view["waiting_cards"] - unplaced <= in_question:
             return False

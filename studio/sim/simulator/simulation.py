@@ -49,7 +49,7 @@ class Simulation:
         game, self._publish = load_game(plan.game, "{}"), publish
         agenda = self.agenda = Agenda()
         faults = self.faults = Faults(rng("faults"), plan.faults)
-        self.blind = BlindFaults(faults, deals_cards=not game.wheel)
+        self.blind = BlindFaults(faults, not game.wheel, plan.setup)
         rules, sources = msgspec.to_builtins(game.rules), sources_of(game, plan.setup)
         node = self._node = Node(plan.game, rules, sources, agenda, faults, rng("entropy"), self)
         scanner = "barcode-line" if plan.seed % 2 else "zebra-ssi"
@@ -92,7 +92,7 @@ class Simulation:
         if records and self._studio.has_cards_aside():
             self._studio.staff.look(self._view())  # a result may follow such a card at once
         for event, record in zip(events, records, strict=True):
-            self.referee.stored(event, record.payload)
+            self.referee.stored(event, record, self.agenda.now)
 
     def _step(self) -> None:
         try:
@@ -110,8 +110,8 @@ class Simulation:
         node, move = self._node, None
         if self._staff_are_in and node.running and not node.writes_fail:
             picture = self._view()
-            move = self._studio.staff.move(picture, self.agenda.now / 1000)
             self.referee.shown(picture)
+            move = self._studio.staff.move(picture, self.agenda.now / 1000)
         self.agenda.after(ms(move.seconds) if move else _GLANCE, self._staff_turn)
         if isinstance(move, Tap):
             node.take(inp.Action(move.name, move.by, msgspec.convert(move.details, inp.Details)))

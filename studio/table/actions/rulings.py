@@ -5,29 +5,24 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from studio.games.felt import VOID, Drawn, Felt, Pocket, seat
-from studio.games.steps import Settle
+from studio.games.steps import Deal, Settle
 from studio.table import betting, holds, integrity, shoe
 from studio.table import events as ev
 from studio.table.draft import Draft, Refused
 from studio.table.entry import Secret
 from studio.table.inputs import MANUAL, Action, Details, Edit, Scan
 from studio.table.mend import edited, hands_of, keyed_card, mend, sequence_of
-from studio.table.placing import burn_waiting, place, take_up
+from studio.table.placing import InHand, burn_waiting, place, set_aside, take_up
 from studio.table.scans import take_scan
-from studio.table.situation import Burn
+from studio.table.situation import Burn, destination
 from studio.table.state import Hold, Round, Waiting, load_game
 from studio.table.wheel import cancel_spin, first_reading
 
 # Holds that only ask somebody to look, and so end with whatever that person does about it.
-_INQUIRIES = (
-    "check-felt",
-    "felt-differs",
-    "supervisor-called",
-    "sources-disagree",
-    "verdict-differs",
-    "camera-differs",
-    "peek-differs",
-)
+_CALLS_TO_LOOK = ("check-felt", "felt-differs", "supervisor-called")
+# These say that the record is wrong, and end only with a ruling that can have put it right.
+_CONTRADICTIONS = ("sources-disagree", "verdict-differs", "camera-differs", "peek-differs")
+_INQUIRIES = _CALLS_TO_LOOK + _CONTRADICTIONS
 
 
 def _hold(draft: Draft) -> Hold:
@@ -39,9 +34,9 @@ def _resume(draft: Draft, action: Action) -> None:
     holds.release(draft, _hold(draft), action.by.id)
 
 
-def _end_inquiries(draft: Draft, action: Action) -> None:
+def _end_inquiries(draft: Draft, action: Action, reasons: tuple[str, ...] = _INQUIRIES) -> None:
     for hold in draft.table.holds:
-        if hold.reason in _INQUIRIES:
+        if hold.reason in reasons:
             holds.release(draft, hold, action.by.id)
 
 
@@ -103,14 +98,41 @@ def _keyed_pocket(draft: Draft, round_: Round, pocket: Pocket | None) -> Pocket:
 
 
 def _key_in(draft: Draft, action: Action) -> None:
-    _end_inquiries(draft, action)
-    if draft.table.deals_cards:
-        card = keyed_card(action.details.card)
+    (_key_in_card if draft.table.deals_cards else _key_in_pocket)(draft, action)
+
+
+def _key_in_card(draft: Draft, action: Action) -> None:
+    """It takes the place that is due, ahead of any card that was scanned during the hold."""
+    card = keyed_card(action.details.card)
+    for hold in draft.table.holds:
+        seen = [item.split()[1] for item in hold.detail.get("unrecorded", ())]
+        if hold.reason in (*_CALLS_TO_LOOK, "wrong-place") or seen == [card]:
+            holds.release(draft, hold, action.by.id)
+    table, where = draft.table, destination(draft.table)
+    is_listing = table.held_for("rescanning") or table.held_for("exposed-card")
+    if is_listing or not table.waiting or not isinstance(where, Deal | Burn):
         take_scan(draft, Scan(MANUAL, card, draft.moment.at, distinct=True))
-        return
-    draft.emit(ev.PocketRead(_keyed_pocket(draft, draft.round, action.details.pocket), MANUAL))
+    elif any(waiting.early or waiting.kept for waiting in table.waiting):
+        raise Refused("cards-set-aside")
+    else:
+        place(draft, InHand(card, MANUAL), where)
+        integrity.check_copies(draft)
+
+
+def _key_in_pocket(draft: Draft, action: Action) -> None:
+    pocket = _keyed_pocket(draft, draft.round, action.details.pocket)
+    has_seen_readings = draft.table.held_for("sources-disagree")
     for hold in draft.table.holds:
         holds.release(draft, hold, action.by.id)
+    for source, seen in draft.moment.witnessed_pockets.items():
+        if seen != pocket and not has_seen_readings:
+            detail = {"readings": {MANUAL: pocket, source: seen}}
+            detail |= holds.pictured(draft.table, source)
+            holds.hold(
+                draft, "sources-disagree", None, detail, secret=Secret(pocket=seen, source=source)
+            )
+            return
+    draft.emit(ev.PocketRead(pocket, MANUAL))
 
 
 def _confirm_pocket(draft: Draft, action: Action) -> None:
@@ -131,8 +153,13 @@ def _pick(draft: Draft, action: Action) -> None:
         raise Refused("no-source-named")
     second = draft.vault.secrets[hold.id]
     if not draft.table.deals_cards:
-        pocket = second.pocket if source == second.source else first_reading(draft, live)
+        pocket = hold.detail["readings"][source]
+        if pocket is None:  # it was not told while bets were open
+            pocket = second.pocket if source == second.source else first_reading(draft, live)
         draft.emit(ev.PocketRead(_keyed_pocket(draft, live, pocket), source))
+    elif source == second.source and [hold.of] == [card.id for card in draft.table.waiting[-1:]]:
+        draft.emit(ev.CardDropped(draft.table.waiting[-1].id))
+        set_aside(draft, InHand(second.card, source), None, None)
     elif source == second.source:
         ids = [laid.id for laid in live.felt.cards]
         if hold.of not in ids:
@@ -147,9 +174,11 @@ def _mend(draft: Draft, action: Action) -> None:
         raise Refused("nothing-changes")
     mend(draft, draft.round, edited(sequence_of(draft, draft.round), action.details.edits))
     _error_burn(draft, action)
-    _end_inquiries(draft, action)
-    for hold in draft.table.holds:  # the cards set aside may have a place now
-        if hold.reason in ("card-during-decision", "extra-card", "wrong-place"):
+    on_record = {card.id for card in (*draft.round.felt.cards, *draft.table.waiting)}
+    for hold in draft.table.holds:
+        still_disputed = hold.reason == "sources-disagree" and hold.of in on_record
+        may_have_a_place = hold.reason in ("card-during-decision", "extra-card", "wrong-place")
+        if may_have_a_place or (hold.reason in _INQUIRIES and not still_disputed):
             holds.release(draft, hold, action.by.id)
 
 
@@ -202,7 +231,7 @@ def _kill_hand(draft: Draft, round_: Round, felt: Felt, details: Details) -> Fel
 def _void_hand(draft: Draft, action: Action) -> None:
     _kill_hand(draft, draft.round, draft.round.felt, action.details)
     _error_burn(draft, action)
-    _end_inquiries(draft, action)
+    _end_inquiries(draft, action, _CALLS_TO_LOOK)
 
 
 def settled_round(draft: Draft, action: Action) -> Round:

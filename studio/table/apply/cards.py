@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from studio.games.felt import Drawn, Felt
 from studio.table import events as ev
 from studio.table.entry import Entry
+from studio.table.inputs import MANUAL
 from studio.table.situation import destination
 from studio.table.state import Batch, Ending, Shoe, Table, Waiting
 
@@ -31,7 +32,8 @@ def apply_to_cards(table: Table, entry: Entry) -> Table:
             return _placed(table, None)
         case ev.CardSetAside(source, place, nth):
             early = table.live is not None and entry.at < table.live.shut_at
-            card = Waiting(entry.seq, None, source, early=early, place=place, nth=nth)
+            seen = table.sight == "face-up" and source != MANUAL
+            card = Waiting(entry.seq, None, source, early=early, place=place, nth=nth, seen=seen)
             return replace(table, waiting=(*table.waiting, card), misread=False)
         case ev.CardKept(held):
             waiting = tuple(replace(w, kept=True) if w.id == held else w for w in table.waiting)

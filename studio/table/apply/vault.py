@@ -13,6 +13,8 @@ WHEEL_BIAS = "wheel-bias"
 def apply_to_vault(vault: Vault, before: Table, entry: Entry) -> Vault:
     if entry.secret:
         vault = _keep(vault, entry, entry.secret)
+    if vault.sighting and vault.sighting.serial and _cards_come_round_again(entry.event):
+        vault = replace(vault, sighting=replace(vault.sighting, serial=None))
     match entry.event:
         case ev.CardRecorded(held=int(held)) | ev.CardCounted(_, int(held)):
             return _forget_unless_committed(vault, held)
@@ -42,6 +44,13 @@ def apply_to_vault(vault: Vault, before: Table, entry: Entry) -> Vault:
             orders = _orders(vault, before.shoe) if before.shoe.drawn else vault.earlier_orders
             return replace(vault, earlier_orders=orders, tally=(), serials={}, suspicion=None)
     return vault
+
+
+def _cards_come_round_again(event: ev.Event) -> bool:
+    """From then on the last card's serial no longer proves a bounce."""
+    if isinstance(event, ev.TableHeld):
+        return event.reason == "rescanning"
+    return isinstance(event, ev.ShoeClosed | ev.ShoeStarted | ev.ShoeReshuffled | ev.CountRestarted)
 
 
 def _keep(vault: Vault, entry: Entry, secret: Secret) -> Vault:

@@ -14,6 +14,7 @@ class Commands:
         self._sent: dict[tuple[str | int, str], Json] = {}
         self._replies: dict[str, Json] = {}
         self._answered: set[str | int] = set()
+        self._deadlines: dict[str | int, float] = {}
 
     def sent(self, command: Json) -> None:
         about = command.get("asked") or command["round"]
@@ -26,10 +27,15 @@ class Commands:
             return command
         raise Broken("commands", "No server sent the command", event)
 
-    def hear(self, event: Json) -> None:
+    def hear(self, event: Json, now: int) -> None:
         if event["type"] == "round.opened":
             self._answered.clear()
+            self._deadlines.clear()
+        elif event["type"] == "decision.asked":
+            self._deadlines[event["seq"]] = now + 1000 * event["data"]["seconds"]
         elif event["type"] in ("bets.locked", "decision.made"):
+            if event["data"].get("timed_out") and now < self._deadlines[_about(event)]:
+                raise Broken("commands", "A player was timed out before the deadline", event)
             if _about(event) in self._answered:
                 raise Broken("commands", "Two commands were carried out for one question", event)
             self._answered.add(_about(event))
