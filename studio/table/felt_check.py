@@ -8,7 +8,7 @@ from collections import Counter
 
 import msgspec
 
-from studio.games.felt import Felt
+from studio.games.felt import Drawn, Felt
 from studio.games.game import Json
 from studio.table import holds
 from studio.table.draft import Draft, Refused
@@ -54,19 +54,34 @@ def _proposal(draft: Draft, seen: Counter[str], unrecorded: Counter[str]) -> Jso
     if _cards(lacking) == _cards(unrecorded):
         return {"move": sorted(lacking.elements())}
     sequence = sequence_of(draft, live)
-    positions = range(len(sequence) + 1, 0, -1)
+    positions = range(1, len(sequence) + 2)
+    # A missed card came after every card that a witness saw without it.
+    vouched = {seq for seqs in live.vouched.values() for seq in seqs}
+    after = max((n for n, drawn in enumerate(sequence, 1) if drawn.id in vouched), default=0)
     cards = sorted(set(_cards(unrecorded)))
-    edits = [Edit("insert", position, card) for card in cards for position in positions]
-    edits += [Edit("replace", position, card) for card in cards for position in positions]
-    edits += [Edit("remove", position) for position in positions]
-    for edit in edits:
-        try:
-            mended = plan(draft, live, edited(sequence, (edit,)))
-        except Refused:
-            continue
-        if _face_up(mended.felt) == seen and not mended.spare:
-            return {"edits": [msgspec.to_builtins(edit)]}
+    for edits in (
+        [Edit("insert", position, card) for card in cards for position in positions[after:]],
+        [Edit("replace", position, card) for card in cards for position in positions],
+        [Edit("remove", position) for position in positions],
+    ):
+        fitting = {faces: edit for edit in edits if (faces := _fit(draft, sequence, edit, seen))}
+        if fitting:
+            # A camera cannot tell the order of the cards in one place, and the order may pay.
+            only = [msgspec.to_builtins(edit) for edit in fitting.values()]
+            return {"edits": only} if len(only) == 1 else {}
     return {}
+
+
+def _fit(
+    draft: Draft, sequence: list[Drawn], edit: Edit, seen: Counter[str]
+) -> tuple[str | None, ...]:
+    """The faces in their dealing order after the edit, if the felt is then as seen."""
+    try:
+        mended = plan(draft, draft.round, edited(sequence, (edit,)))
+    except Refused:
+        return ()
+    fits = _face_up(mended.felt) == seen and not mended.spare
+    return tuple(laid.card for laid in mended.felt.cards) if fits else ()
 
 
 def _cards(placed: Counter[str]) -> list[str]:
