@@ -150,7 +150,7 @@ def spread(values: Iterable[float]) -> dict[str, float]:
 
 @main.command()
 @click.option("--spins", default=3000, show_default=True)
-@click.option("--seed", default=20_000, show_default=True, help="Of the first wheel.")
+@click.option("--seed", default=30_000, show_default=True, help="Of the first wheel.")
 @click.option("--size", default=(400, 320), type=(int, int), show_default=True)
 @click.option("--fps", default=10, show_default=True)
 def rendered(spins: int, seed: int, size: tuple[int, int], fps: int) -> None:

@@ -9,7 +9,7 @@ from drivers.vision.wheel.pixels import PER_CELL, Array
 
 _SECONDS, _TURNS = 1.0, 0.08  # a ride lasts at least both of these
 _LONGEST, _LONGEST_GAP, _FEWEST_FRAMES = 5.0, 0.45, 7
-_LIKENESS, _LEAD = 1.0, 1.7
+_LIKENESS, _LEAD = 0.45, 1.7
 _SUMMIT = 0.75
 _OFF_CENTRE = 0.38  # of a cell
 
