@@ -1,8 +1,7 @@
-"""One thread owns the engine, the uplink and the devices. All others only post to its queue."""
+"""One thread owns the engine, the uplink and the devices. All others only post to its inbox."""
 
 import logging
 import os
-import queue
 import socket
 import time
 
@@ -13,6 +12,7 @@ from drivers.device import Arrival, DeviceMessage, LinkDown, LinkUp
 from studio.daemon.attestor import SOFTWARE_CHANGED, Attest, Attestor, Digested
 from studio.daemon.clock import TableClock
 from studio.daemon.desk import ATTEST, ROSTER_DAMAGED, UNKNOWN, Desk
+from studio.daemon.inbox import Inbox
 from studio.daemon.intake import BROKER_DENIED, Intake
 from studio.daemon.reload import ConfigWatch
 from studio.daemon.rig import Rig
@@ -58,7 +58,7 @@ class Daemon:
     ) -> None:
         config = watch.running
         self._watch, self._engine, self._clock, self._monitor = watch, engine, clock, monitor
-        self._queue: queue.SimpleQueue[tuple[float, _Message]] = queue.SimpleQueue()
+        self._inbox: Inbox[_Message] = Inbox(can_wait=_is_command)
         self._uplink = Uplink(config.table_id, config.mqtt, engine.journal, self.post)
         self._intake = Intake(self._uplink, self._clock, self._submit)
         self._desk = Desk(roster, engine.journal)
@@ -80,7 +80,7 @@ class Daemon:
 
     def post(self, message: _Message) -> None:
         """Safe from any thread, and from a signal handler."""
-        self._queue.put((time.monotonic(), message))
+        self._inbox.put(message)
 
     def run(self) -> None:
         """Returns after a `Stop`, or between rounds if the config calls for a new `Daemon`."""
@@ -90,7 +90,7 @@ class Daemon:
                 self._turn()
             self._running = False
             self._rig.stop()
-            for _ in range(self._queue.qsize()):
+            for _ in range(len(self._inbox)):
                 self._turn()
             if self._engine.write_error:
                 self._try_last_write()
@@ -127,10 +127,7 @@ class Daemon:
         self._picture = self._take_picture()
 
     def _turn(self) -> None:
-        try:
-            arrived, message = self._queue.get(timeout=self._patience())
-        except queue.Empty:
-            arrived, message = time.monotonic(), None
+        arrived, message = self._inbox.take(self._patience())
         self._clock.advance(arrived)
         self._upkeep.watch_clock()
         if message is not None:
@@ -270,3 +267,7 @@ class Daemon:
 
 def _once(tap: Tap) -> str:
     return f"panel:{tap.id}"
+
+
+def _is_command(message: _Message) -> bool:
+    return isinstance(message, UplinkMessage) and message.command is not None

@@ -5,8 +5,10 @@ the process is gone, and an unusable config can be backed out of.
 """
 
 import contextlib
+import gc
 import logging
 import signal
+import sys
 
 from studio.daemon.attestor import Attest
 from studio.daemon.clock import TableClock
@@ -18,6 +20,8 @@ from studio.service.monitor import Monitor
 from studio.staff import Roster
 
 log = logging.getLogger(__name__)
+
+_THREAD_TURN_SECONDS = 0.0005
 
 
 class Runner:
@@ -35,6 +39,9 @@ class Runner:
         signal.signal(signal.SIGINT, self._stop)
         signal.signal(signal.SIGHUP, lambda *_: self._watch.read_now())
         signal.signal(signal.SIGUSR1, lambda *_: self._daemon.post(Attest("demand")))
+        # A scan should wait neither for a busy thread's turn to end, nor for a full collection.
+        sys.setswitchinterval(_THREAD_TURN_SECONDS)
+        gc.freeze()
         self._watch.start()
         self._daemon.run()
         while not self._stopping:

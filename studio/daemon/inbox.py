@@ -1,0 +1,38 @@
+"""What other threads leave for the table's loop, each with the time that it came."""
+
+import queue
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+M = TypeVar("M")
+
+_CROWD = 4
+
+
+class Inbox(Generic[M]):
+    """In order of arrival, except that nothing waits behind a crowd of messages that `can_wait`."""
+
+    def __init__(self, can_wait: Callable[[M], bool]) -> None:
+        self._can_wait = can_wait
+        self._queue: queue.SimpleQueue[tuple[float, M]] = queue.SimpleQueue()
+        self._crowd: deque[tuple[float, M]] = deque()
+
+    def __len__(self) -> int:
+        return self._queue.qsize() + len(self._crowd)
+
+    def put(self, message: M) -> None:
+        """Safe from any thread, and from a signal handler."""
+        self._queue.put((time.monotonic(), message))
+
+    def take(self, patience: float) -> tuple[float, M | None]:
+        while True:
+            try:
+                arrived, message = self._queue.get(block=not self._crowd, timeout=patience)
+            except queue.Empty:
+                return self._crowd.popleft() if self._crowd else (time.monotonic(), None)
+            is_crowded = self._crowd or self._queue.qsize() >= _CROWD
+            if not (is_crowded and self._can_wait(message)):
+                return arrived, message
+            self._crowd.append((arrived, message))
