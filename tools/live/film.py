@@ -1,18 +1,16 @@
-"""A witness camera that never rests: 720p video of cards that change twice a second."""
+"""A witness camera that never rests: 720p video of cards that move twice a second."""
 
 from pathlib import Path
 from random import Random
 
 import cv2
 
-from drivers.card_map import DECK
 from drivers.vision.camera.folder import CameraFolder
 from drivers.vision.camera.zones import checked_zones
 from drivers.vision.cards.drawing import Placed, draw_felt
 
 _FPS = 15
 _SECONDS_PER_CARD = 0.2
-# Nobody plays at this seat, so what the camera reads there is no reason for a hold.
 _ZONES = {"seat:7": [(0.2, 0.2), (0.8, 0.2), (0.8, 0.8), (0.2, 0.8)]}
 
 
@@ -21,7 +19,8 @@ def film_witness(table_folder: Path, cards: int) -> str:
     folder = CameraFolder(table_folder / "data", "top")
     folder.save_zones(checked_zones(_ZONES))
     rng = Random(0)
-    hands = [[Placed(rng.choice(DECK), x, 360, 0) for x in (480, 640, 800)] for _ in range(8)]
+    # Face down: the zone is read all the same, and a face that nobody dealt would hold the table.
+    hands = [[Placed(None, x, rng.uniform(280, 440), 0) for x in (480, 640, 800)] for _ in range(8)]
     scenes = [draw_felt(hand) for hand in hands]
     path = str(table_folder / "top.avi")
     film = cv2.VideoWriter(path, cv2.VideoWriter.fourcc(*"MJPG"), _FPS, (1280, 720))
