@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from drivers.vision.wheel.virtual import VirtualWheel
 from studio.cli import main
+from tools.bench_wheel_camera import judge_clip
 
 REAL = Path(__file__).parents[3] / "shared/data/wheel-images"
 needs_footage = pytest.mark.skipif(not REAL.is_dir(), reason="the shared wheel footage is absent")
@@ -60,6 +61,12 @@ def test_no_real_still_is_read_wrongly_and_most_are_read():
     ] == []
     resting = [pocket for row, pocket in read if row["file"] in whole and row["pocket"] != "none"]
     assert resting.count(None) <= 0.15 * len(resting)
+
+
+@needs_footage
+def test_an_empty_pocket_in_a_small_worn_picture_is_no_ball():
+    [clip] = [row for row in rows(REAL / "clips/clips.csv") if row["file"].endswith(".gif")]
+    assert judge_clip(REAL / "clips", clip, "all at once") not in ("wrong", "none")
 
 
 @needs_footage

@@ -15,6 +15,8 @@ _LEAST_STEP = 0.1  # of a cell; a frame that shows less of a turn is a repeat
 _KNOCK = 0.035  # ring radii
 _CHECK_EVERY, _RECHECK_AFTER, _SEARCH_EVERY, _CHECKS_TO_AGREE = 1.5, 0.3, 2.0, 3
 _ROUNDNESS = 0.45
+# On real footage an empty pocket can ride faintly, with a roundness of nearly 0.5.
+_FAINT, _ROUNDNESS_IF_FAINT = 1.5, 0.65
 _EARLIER_LOOKS, _LOOKS_APART = 4, 0.19
 
 
@@ -80,7 +82,8 @@ class View:
         turns = look.turned + ride.position / self.calibration.cells
         radius = pockets.radius_at(look.likeness, turns)
         spot = on_plane(radius, turns) + self.calibration.pocket_shift
-        return outline.circle_near(look.bgr, self._homography, spot).roundness > _ROUNDNESS
+        least = _ROUNDNESS_IF_FAINT if ride.score < _FAINT else _ROUNDNESS
+        return outline.circle_near(look.bgr, self._homography, spot).roundness > least
 
     def is_true(self, bgr: Array) -> bool:
         """Whether this frame by itself bears out the calibration and the rotor's angle."""
