@@ -35,7 +35,7 @@ def test_an_unknown_protocol_names_the_nearest():
         ({"silence_seconds": 3}, "unknown field `silence_seconds`"),
         ({"role": "spare"}, "role"),
         ({"place": "seat 3"}, "place is 'seat 3'; write seat:N"),
-        ({"places": {"A": "left"}}, "places: A is 'left'"),
+        ({"places": {"A": "left box"}}, "places: A is 'left box'"),
         ({"places": {"AB": "player"}}, "not one letter"),
         ({"layout": "ssss"}, "layout is 'ssss'"),
         ({"prefix": "\t"}, "would end the scan"),
