@@ -143,6 +143,21 @@ def test_a_card_read_by_two_sources_while_writes_fail_is_dealt_once():
     assert (len(stage.table.live.felt.cards), stage.table.waiting) == (1, ())
 
 
+def test_a_witness_that_differs_while_writes_fail_still_stops_the_result():
+    stage = play(
+        "game roulette\ndevices wheel=primary top=witness\nround\n"
+        "wheel spinning\nfrom top wheel spinning\nwheel closing"
+    )
+    stage.engine.journal.db.execute("PRAGMA query_only = ON")
+    for source, pocket in (("wheel", 29), ("top", 7)):
+        with contextlib.suppress(StepFailed):
+            stage.send(inp.PocketReport(source, pocket, stage.spin))
+    stage.engine.journal.db.execute("PRAGMA query_only = OFF")
+    stage.wait(5)
+    assert stage.table.live
+    assert stage.table.hold.reason == "sources-disagree"
+
+
 def test_a_card_that_lies_in_a_fast_scanner_stays_one_card():
     stage = play(DEALING)
     for _ in range(300):

@@ -184,6 +184,9 @@ def publish_pocket(draft: Draft) -> None:
     pocket = draft.vault.pocket(spin.landed)
     if pocket not in draft.table.game.wheel:
         holds.hold(draft, "unknown-pocket", detail={"pocket": pocket})
+    elif differing := [w for w in draft.moment.witnessed_pockets.items() if w[1] != pocket]:
+        # The witness's own report may still be on its way, as it is after a failed write.
+        _second_reading(draft, draft.round, PocketWitness(*differing[0]))
     elif spin.recovered:
         holds.hold(draft, "recovered-result", detail={"pocket": pocket})
     else:

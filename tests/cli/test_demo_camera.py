@@ -3,7 +3,9 @@ import pytest
 from tests.support.demo import Demo, journaled, of_type
 
 
-@pytest.mark.parametrize("game", ["baccarat", "roulette"])
+@pytest.mark.parametrize(
+    "game", ["baccarat", pytest.param("roulette", marks=pytest.mark.live_video)]
+)
 def test_the_camera_witnesses_one_round_and_carries_the_next(game, tmp_path):
     options = "--camera", "--speed", 20, "--rounds", 2, "--data-dir", tmp_path / "data"
     with Demo(tmp_path, "--game", game, *options) as demo:

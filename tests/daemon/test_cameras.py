@@ -139,6 +139,7 @@ class Wheel:
         wait_until(lambda: time.monotonic() - self._began > self._spin.dropped, "the drop")
 
 
+@pytest.mark.live_video
 def test_a_wheel_camera_witnesses_the_sensor_and_then_stands_in_for_it(filmed):
     wheel = Wheel()
     table, _ = filmed("roulette", wheel, 'protocol = "wheel-camera"\nrole = "standby"')
