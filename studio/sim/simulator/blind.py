@@ -20,7 +20,7 @@ _EXPOSURES_FROM = ("unnoticed-miss",)
 
 class BlindFaults:
     def __init__(self, faults: Faults, deals_cards: bool, setup: str) -> None:
-        self._setup, self._spin_was_cut = setup, False
+        self._setup, self.hidden_from_camera = setup, False
         self._faults, self._deals_cards = faults, deals_cards
         self.fates: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.in_round: str | None = None
@@ -37,10 +37,8 @@ class BlindFaults:
     def may_cause(self, harm: str) -> bool:
         if harm == "exposures":
             return self.in_round in _EXPOSURES_FROM
-        # A wheel's camera has no opinion of a spin whose launch the table did not hear of.
-        return (
-            self.in_round in _WRONG_RESULTS_FROM["scanner" if self._spin_was_cut else self._setup]
-        )
+        is_blind = self.hidden_from_camera and self._setup == "camera"
+        return self.in_round in _WRONG_RESULTS_FROM["scanner" if is_blind else self._setup]
 
     def excuses(self, harm: str) -> bool:
         """Counts the harm apart, once a round, if a fault unseen in this set-up can do it."""
@@ -53,7 +51,10 @@ class BlindFaults:
         """After the checkers have."""
         kind, data = event["type"], event["data"]
         if kind in ("round.opened", "table.started"):
-            self._spin_was_cut = kind == "table.started" and not self._deals_cards
+            # A wheel's camera has no opinion of a spin whose launch the table did not hear of.
+            self.hidden_from_camera = kind == "table.started" and (
+                self.hidden_from_camera or not self._deals_cards
+            )
         elif self.in_round and kind in ("round.result", "round.voided"):
             stays_in = self.in_round == "foreign-card" and data.get("reason") != "foreign-card"
             harmed = "wrong_results" in self._harms

@@ -142,6 +142,7 @@ class FallibleCardStaff(CardStaff):
             read_as = lying.card
         elif (others := sorted({c.to for c in table.felt} - {lying.to})) and strikes("wrong-place"):
             self._misplaced = len(table.felt), lying
+            self._blind.hidden_from_camera = not face_up
             lying = lying._replace(to=self._rng.choice(others))
         elif strikes("misread"):
             read_as = self._rng.choice([card for card in DECK if card != lying.card])
