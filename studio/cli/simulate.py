@@ -95,13 +95,8 @@ def _play(simulation: Simulation, rounds: int) -> Broken | None:
     with Progress(
         console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
     ) as progress:
-        try:
-            for _ in progress.track(range(rounds), description="Playing"):
-                simulation.play_round()
-            simulation.finish()
-        except Broken as broken:
-            return broken
-    return None
+        playing = progress.add_task("Playing", total=rounds)
+        return simulation.play(rounds, lambda: progress.advance(playing))
 
 
 def _summary(plan: Plan, simulation: Simulation, broken: Broken | None, seconds: float) -> Json:

@@ -17,7 +17,6 @@ def test_every_event_type_has_a_sentence():
 def test_no_event_of_a_troubled_shift_is_shown_as_raw_fields(game):
     payloads = []
     simulation = Simulation(Plan(game, 2, tuple(CHANCES)), payloads.append)
-    for _ in range(60):
-        simulation.play_round()
+    assert simulation.play(60) is None
     events = map(json.loads, payloads)
     assert [e for e in events if lines.describe(e).startswith(e["type"])] == []

@@ -10,9 +10,8 @@ from studio.journal.errors import WriteFailed
 from studio.journal.journal import Journal
 from studio.journal.reader import Row
 from studio.mqtt import lanes
-from studio.sim.simulator import faults
-from studio.sim.simulator.checkers import Broken
-from studio.sim.simulator.shrink import Failure, shrink
+from studio.sim.simulator import faults, setups
+from studio.sim.simulator.shrink import failure_of, shrink
 from studio.sim.simulator.simulation import Plan, Simulation
 from studio.table import decisions, holds, placing, scans, wheel
 
@@ -21,19 +20,8 @@ EVERY_FAULT = tuple(faults.CHANCES)
 
 def play(plan, rounds):
     simulation = Simulation(plan)
-    for _ in range(rounds):
-        simulation.play_round()
-    simulation.finish()
+    assert simulation.play(rounds) is None
     return simulation
-
-
-def failure_of(plan, rounds):
-    simulation = Simulation(plan)
-    with pytest.raises(Broken) as found:
-        for _ in range(rounds):
-            simulation.play_round()
-        simulation.finish()
-    return Failure(plan, simulation, found.value)
 
 
 @pytest.fixture
@@ -72,6 +60,18 @@ def test_a_fault_that_a_scanner_cannot_see_is_counted_apart(game, kind, setup, f
     fates = play(Plan(game, 1, (kind,), setup), 100 if game == "baccarat" else 30).blind.fates[kind]
     assert set(fates) - {"wrong_results"} == {fate}
     assert (fates["wrong_results"] > 0) == (fate != "at_once")
+
+
+@pytest.mark.parametrize(("setup", "exposes"), [("scanner", 1), ("camera", 1), ("places", 0)])
+def test_a_hole_card_published_after_an_unnoticed_miss_is_counted(setup, exposes, monkeypatch):
+    def only_before_the_hole_card(node, card, habit=setups._habit):
+        onward = habit(node, card)
+        return onward if onward and not onward.face_up else None
+
+    monkeypatch.setattr(setups, "_habit", only_before_the_hole_card)
+    monkeypatch.setitem(faults.CHANCES, "unnoticed-miss", 1)
+    fates = play(Plan("blackjack", 1, ("unnoticed-miss",), setup), 3).blind.fates
+    assert fates["unnoticed-miss"]["exposures"] == exposes
 
 
 def bounces_count_in_play(draft, scan, hidden, judge=scans._judge_repeat):

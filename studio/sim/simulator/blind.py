@@ -9,13 +9,16 @@ from studio.games.game import Json
 from studio.sim.simulator.faults import Faults
 
 AT_ONCE, IN_THE_SHOE, NOT_CAUGHT = "at_once", "by_closing_count", "not_caught"
-_WRONG_RESULTS_FROM = {
-    "scanner": ("unnoticed-miss", "misread", "wrong-place"),
-    "places": ("unnoticed-miss", "misread"),
-    "camera": (),
+WRONG_RESULTS, EXPOSURES = "wrong_results", "exposures"
+_CAUSES = {
+    (WRONG_RESULTS, "scanner"): ("unnoticed-miss", "misread", "wrong-place"),
+    (WRONG_RESULTS, "places"): ("unnoticed-miss", "misread"),
+    (WRONG_RESULTS, "camera"): (),
+    # The record takes a face-down card for the face-up one before it, and publishes it at once.
+    (EXPOSURES, "scanner"): ("unnoticed-miss",),
+    (EXPOSURES, "places"): (),
+    (EXPOSURES, "camera"): ("unnoticed-miss",),
 }
-# A face-down card is published if the record takes it for the face-up card before it.
-_EXPOSURES_FROM = ("unnoticed-miss",)
 
 
 class BlindFaults:
@@ -34,18 +37,14 @@ class BlindFaults:
         self.in_round, self.in_shoe = kind, self._deals_cards
         return True
 
-    def may_cause(self, harm: str) -> bool:
-        if harm == "exposures":
-            return self.in_round in _EXPOSURES_FROM
-        is_blind = self.hidden_from_camera and self._setup == "camera"
-        return self.in_round in _WRONG_RESULTS_FROM["scanner" if is_blind else self._setup]
-
     def excuses(self, harm: str) -> bool:
         """Counts the harm apart, once a round, if a fault unseen in this set-up can do it."""
-        if self.in_round and self.may_cause(harm) and harm not in self._harms:
-            self._harms.add(harm)
-            self.fates[self.in_round][harm] += 1
-        return self.may_cause(harm)
+        setup = "scanner" if self.hidden_from_camera and self._setup == "camera" else self._setup
+        if not self.in_round or self.in_round not in _CAUSES[harm, setup]:
+            return False
+        self.fates[self.in_round][harm] += harm not in self._harms
+        self._harms.add(harm)
+        return True
 
     def hear(self, event: Json) -> None:
         """After the checkers have."""
@@ -57,7 +56,7 @@ class BlindFaults:
             )
         elif self.in_round and kind in ("round.result", "round.voided"):
             stays_in = self.in_round == "foreign-card" and data.get("reason") != "foreign-card"
-            harmed = "wrong_results" in self._harms
+            harmed = WRONG_RESULTS in self._harms
             self._uncaught, self.in_round, self._harms = self.in_round, None, set()
             if not (stays_in or harmed):
                 self._settle(AT_ONCE)

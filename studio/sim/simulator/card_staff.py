@@ -65,6 +65,10 @@ class FallibleCardStaff(CardStaff):
     def in_view(self) -> list[Lying]:
         return [each for index, each in enumerate(self.table.felt) if index not in self._face_down]
 
+    def just_hidden(self) -> str | None:
+        felt = self.table.felt
+        return felt[-1].card if len(felt) - 1 in self._face_down else None
+
     def move(self, view: Json, seconds: float) -> Move | None:
         if self._agenda.now < self._busy_until:
             return None

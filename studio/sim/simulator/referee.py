@@ -7,7 +7,7 @@ import msgspec
 
 from studio.games.game import Json
 from studio.journal.record import Record
-from studio.sim.simulator.blind import BlindFaults
+from studio.sim.simulator.blind import EXPOSURES, WRONG_RESULTS, BlindFaults
 from studio.sim.simulator.checkers import Broken
 from studio.sim.simulator.checkers.bets import Bets
 from studio.sim.simulator.checkers.commands import Commands
@@ -33,7 +33,7 @@ class Referee:
         self._bets = Bets(studio.outcome_at, bets_until)
         self._results = Results(game, studio.truth, self.commands)
         self._commitments = Commitments(studio.truth)
-        self._secrecy = Secrecy(game, studio.in_view)
+        self._secrecy = Secrecy(game, studio.in_view, studio.just_hidden)
 
     def stored(self, event: Json, record: Record, now: int) -> None:
         """Whatever is stored will be sent, so it is judged now, while the cards still lie."""
@@ -45,22 +45,22 @@ class Referee:
         self._commitments.hear(event)
         self.progress.hear(event)
         self._bets.hear(event)
-        try:
-            self._secrecy.hear(event, record.payload)
-        except Broken:
-            if not self._blind.excuses("exposures"):
-                raise
-        try:
-            self._results.hear(event)
-        except Broken:
-            if not self._blind.excuses("wrong_results"):
-                raise
+        self._secrecy.hear(event, record.payload)
+        for harm, check in (
+            (EXPOSURES, self._secrecy.check_face),
+            (WRONG_RESULTS, self._results.hear),
+        ):
+            try:
+                check(event)
+            except Broken:
+                if not self._blind.excuses(harm):
+                    raise
         if record.private and not self._blind.in_round:
             self._commitments.check_box(event, msgspec.json.decode(record.private))
         self._blind.hear(event)
 
     def shown(self, picture: Json) -> None:
-        if picture is not self._shown and not self._blind.may_cause("exposures"):
+        if picture is not self._shown:
             news = [value for key, value in picture.items() if value != self._shown.get(key)]
             self._secrecy.read(msgspec.json.encode(news))
         self._shown = picture

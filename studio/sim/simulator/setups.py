@@ -33,6 +33,7 @@ class Studio:
     truth: Callable[[], Truth]
     outcome_at: Callable[[], int | None]
     in_view: Callable[[], Iterable[str]] = tuple
+    just_hidden: Callable[[], str | None] = lambda: None
     has_cards_aside: Callable[[], bool] = bool
 
 
@@ -76,6 +77,7 @@ def equip(
         truth=lambda: Truth(deque(staff.table.felt)),
         outcome_at=lambda: staff.outcome_at,
         in_view=lambda: (lying.card for lying in staff.in_view()),
+        just_hidden=staff.just_hidden,
         has_cards_aside=lambda: staff.has_cards_aside,
     )
 

@@ -52,7 +52,7 @@ def shrink(failure: Failure) -> Failure:
         while tries and start < len(kinds := failure.plan.faults):
             tries -= 1
             fewer = replace(failure.plan, faults=kinds[:start] + kinds[start + size :])
-            smaller = _failure_of(fewer, rounds)
+            smaller = failure_of(fewer, rounds)
             if smaller and smaller.broken.promise == failure.broken.promise:
                 failure = smaller
             else:
@@ -61,12 +61,7 @@ def shrink(failure: Failure) -> Failure:
     return failure
 
 
-def _failure_of(plan: Plan, rounds: int) -> Failure | None:
+def failure_of(plan: Plan, rounds: int) -> Failure | None:
     simulation = Simulation(plan)
-    try:
-        for _ in range(rounds):
-            simulation.play_round()
-        simulation.finish()
-    except Broken as broken:
-        return Failure(plan, simulation, broken)
-    return None
+    broken = simulation.play(rounds)
+    return Failure(plan, simulation, broken) if broken else None

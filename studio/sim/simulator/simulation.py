@@ -12,6 +12,7 @@ from studio.sim.moves import Tap
 from studio.sim.simulator.agenda import Agenda
 from studio.sim.simulator.blind import BlindFaults
 from studio.sim.simulator.broker import Broker
+from studio.sim.simulator.checkers import Broken
 from studio.sim.simulator.faults import Faults
 from studio.sim.simulator.game_server import HEARTBEAT, GameServer
 from studio.sim.simulator.node import TOPICS, Crash, Node
@@ -40,7 +41,7 @@ class Plan:
 
 
 class Simulation:
-    """`publish` gets each event once, as a subscriber does. A finding is raised as `Broken`."""
+    """`publish` gets each event once, as a subscriber does."""
 
     def __init__(self, plan: Plan, publish: Callable[[bytes], object] = len) -> None:
         def rng(purpose: str) -> Random:
@@ -68,8 +69,18 @@ class Simulation:
     def rounds(self) -> int:
         return self.referee.events["round.result"]
 
-    def play_round(self) -> None:
-        """Runs until one more round has a result."""
+    def play(self, rounds: int, on_result: Callable[[], object] = bool) -> Broken | None:
+        """Plays to that many results and drains the outbox, or stops at a broken promise."""
+        try:
+            for _ in range(rounds):
+                self._play_round()
+                on_result()
+            self._finish()
+        except Broken as broken:
+            return broken
+        return None
+
+    def _play_round(self) -> None:
         played, began = self.rounds, self.agenda.now
         while self.rounds == played:
             self._step()
@@ -77,7 +88,7 @@ class Simulation:
         if played % _FORGET_EVERY == 0:
             self._node.forget_the_past()
 
-    def finish(self) -> None:
+    def _finish(self) -> None:
         """The staff go home, the faults cease, and the outbox must run empty."""
         self._staff_are_in = False
         self.faults.stop()

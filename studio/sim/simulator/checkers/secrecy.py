@@ -15,8 +15,10 @@ _PLAYERS_ACT = ("decision.asked", "decision.made", "insurance.opened")
 class Secrecy:
     """A leaked card passes if an equal one is in view; over many rounds that hides no bug."""
 
-    def __init__(self, game: str, in_view: Callable[[], Iterable[str]]) -> None:
-        self._game, self._in_view = game, in_view
+    def __init__(
+        self, game: str, in_view: Callable[[], Iterable[str]], just_hidden: Callable[[], str | None]
+    ) -> None:
+        self._game, self._in_view, self._just_hidden = game, in_view, just_hidden
         self._shown: set[str] = set()
         self._dealt: Counter[str] = Counter()
         self._burns: set[int] = set()
@@ -50,6 +52,12 @@ class Secrecy:
         elif kind in _PLAYERS_ACT and self._revealed:
             raise Broken("secrecy", "A player could act after the reveal", event)
         self.read(payload, event)
+
+    def check_face(self, event: Json) -> None:
+        """`hear` trusts the record's account of which card this is. The felt may know better."""
+        card = event["data"].get("card") if event["type"] == "card.dealt" else None
+        if card and card == self._just_hidden() and card not in self._in_view():
+            raise Broken("secrecy", "A card that lies face down was published as another", event)
 
     def read(self, payload: bytes, event: Json | None = None) -> None:
         named = {card.decode() for card in _CARD.findall(payload)} - self._shown
