@@ -156,9 +156,8 @@ class Daemon:
         self, input_: inp.Input, *, raw: bytes | None = None, once: str | None = None
     ) -> str | None:
         now, heard_at, may_open = self._clock.now, self._intake.heard_at, self._may_open()
-        moment = self._rig.sources.moment(
-            now, self._clock.wall(), os.urandom(32), heard_at, may_open
-        )
+        wall, witnesses = self._clock.wall(), self._rig.sources.witnesses
+        moment = inp.Moment(now, wall, os.urandom(32), heard_at, may_open, witnesses)
         refusal = self._engine.submit(input_, moment, raw, once)
         if refusal and isinstance(input_, inp.FromDevice):
             self._refused = RefusedReading(self._engine.table.seq, refusal)

@@ -133,7 +133,9 @@ class _Teller:
         if raw and not self._raw_is_public(entry):
             withheld.append("bytes")
             raw = None
-        if isinstance(entry.event, ev.TableHeld | ev.BallLanded | ev.CardSwapped):
+        if isinstance(
+            entry.event, ev.TableHeld | ev.BallLanded | ev.BallWitnessed | ev.CardSwapped
+        ):
             if self.secrecy.is_released(entry.seq):
                 text += _disclosed(entry)
             elif kind != "hold" or _may_hide_something(entry.event):

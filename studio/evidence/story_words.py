@@ -58,6 +58,8 @@ def _card(seq: int, event: ev.Event, faces: Mapping[int, str]) -> str | None:
             return f"the felt is now: {'; '.join(laid)}"
         case ev.BallLanded(source, recovered):
             return f"the ball lands, source {source}" + ", read after an outage" * recovered
+        case ev.BallWitnessed(source):
+            return f"{source} sees the ball land"
         case ev.PocketRead(pocket, source, recovered):
             return f"pocket {pocket}, source {source}" + ", read after an outage" * recovered
     return None

@@ -267,5 +267,6 @@ _SENTENCES: dict[str, Callable[[Data], str]] = {
         if d.get("recovered")
         else "The ball has landed"
     ),
+    "ball.witnessed": lambda d: f"{d['source']} has seen the ball land",
     "pocket.read": lambda d: f"The pocket is {d['pocket']} ({d['source']})",
 }

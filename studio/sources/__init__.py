@@ -36,13 +36,6 @@ class Sources:
         checking = (self._judging | lineup.following.difference(lineup.leading)) - lineup.out
         return tuple(name for name in lineup.sources if name in checking)
 
-    def moment(
-        self, at: int, wall: int, entropy: bytes, heard_at: int | None, may_open: bool
-    ) -> inp.Moment:
-        """With what the second sources have to say."""
-        pockets = self._wheels.untold_pockets
-        return inp.Moment(at, wall, entropy, heard_at, may_open, self.witnesses, pockets)
-
     @property
     def next_due(self) -> int | None:
         """When to call `expire`."""

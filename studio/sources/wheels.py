@@ -5,7 +5,6 @@ from collections.abc import Callable
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from studio.games.felt import Pocket
 from studio.sources.lineup import Lineup, Submit
 from studio.table import inputs as inp
 from studio.table.state import Round, Table
@@ -20,7 +19,7 @@ class _Watch(Struct):
     status: inp.WheelReport
     launched_in: str | None = None
     landed_in: str | None = None
-    # They outlast the spin, since a leader's silence is noticed only seconds later.
+    # Kept for a hand-over, since a leader's silence is noticed only seconds later.
     untold: list[inp.PocketReport] = field(default_factory=list)
 
 
@@ -33,24 +32,11 @@ class WheelRelay:
         self._offset = 0
         self._respin_owed = False
 
-    @property
-    def untold_pockets(self) -> dict[str, Pocket]:
-        live = self._table().live
-        return {
-            source: watch.untold[-1].pocket
-            for source, watch in self._watches.items()
-            if live and watch.untold and watch.landed_in == live.id
-        }
-
     def take(self, report: inp.WheelReport | inp.PocketReport, raw: bytes | None) -> str | None:
         self._forget_cancelled_spin()
         self._watch(report)
         self._let_primary_return(report.source)
-        refusal = None
-        if report.source in self._lineup.leading:
-            refusal = self._tell(report, raw)
-        self._witness_landing()
-        return refusal
+        return self._tell(report, raw) if report.source in self._lineup.leading else None
 
     def take_link(self, link: inp.Link, led_by: list[str]) -> str | None:
         """`led_by` is who led before it."""
@@ -91,6 +77,13 @@ class WheelRelay:
                 watch.landed_in, watch.untold = watch.launched_in, []
             if report.source not in self._lineup.leading and report not in watch.untold:
                 watch.untold.append(report)
+                self._witness(report, watch.landed_in)
+
+    def _witness(self, report: inp.PocketReport, landed_in: str | None) -> None:
+        """A second source's pocket counts only for the round in which it saw the launch."""
+        latest = self._table().round
+        if latest and latest.id == landed_in:
+            self._submit(inp.PocketWitness(report.source, report.pocket))
 
     def _let_primary_return(self, speaking: str) -> None:
         """Never in mid-spin: it has not seen the launch, and the standby has."""
@@ -106,7 +99,7 @@ class WheelRelay:
         if not (watch := self._watches.get(leader)):
             return
         live = self._table().live
-        if live and watch.untold and watch.landed_in == live.id:
+        if live and not live.spin.landed and watch.untold and watch.landed_in == live.id:
             pockets, watch.untold = watch.untold, []
             self._count_by(leader, pockets[0].spin, in_step=True)
             self._tell(inp.WheelReport(leader, "settled", pockets[0].spin), None)
@@ -135,15 +128,6 @@ class WheelRelay:
         live, self._counting, self._offset = self._table().live, source, 0
         if live and live.spin.counter is not None and spin is not None:
             self._offset = live.spin.counter - spin + (0 if in_step else _OUT_OF_STEP)
-
-    def _witness_landing(self) -> None:
-        """A second source's pocket waits for the leader's, and counts only for its own round."""
-        latest = self._table().round
-        for source, watch in self._watches.items():
-            if latest and latest.spin.landed and watch.landed_in == latest.id:
-                pockets, watch.untold = watch.untold, []
-                for report in pockets:
-                    self._submit(inp.PocketWitness(source, report.pocket))
 
 
 def _awaits_launch(watch: _Watch, live: Round) -> bool:

@@ -11,6 +11,7 @@ from studio.table.entry import Entry
 from studio.table.felt_check import take_felt_report
 from studio.table.flow import advance
 from studio.table.restoring import restore
+from studio.table.second_pockets import take_witness
 from studio.table.state import State
 
 SOFTWARE_ERROR = "software-error"
@@ -65,7 +66,8 @@ def _take(draft: Draft, input_: inp.Input) -> None:
         case inp.FeltReport():
             take_felt_report(draft, input_)
         case inp.PocketWitness():
-            wheel.take_witness(draft, input_)
+            wheel.require_wheel(draft)
+            take_witness(draft, input_)
         case inp.Sensed():
             scans.take_sensed(draft, input_)
         case inp.Picture(source, sha256, shows):

@@ -381,6 +381,7 @@ class CardSetAside(Event, frozen=True, tag="card.set_aside"):
     source: str
     place: str | None = None
     nth: int | None = None
+    instead_of: int | None = None  # another reading of the same card, whose turn it takes
 
 
 class CardSensed(Event, frozen=True, tag="card.sensed"):
@@ -524,6 +525,12 @@ class BallLanded(Event, frozen=True, tag="ball.landed"):
 
     source: str
     recovered: bool = False
+
+
+class BallWitnessed(Event, frozen=True, tag="ball.witnessed"):
+    """A second source has named a pocket, which stays secret unless it comes to a dispute."""
+
+    source: str
 
 
 class PocketRead(Event, frozen=True, tag="pocket.read"):

@@ -21,6 +21,7 @@ from studio.table import events as ev
 from studio.table.draft import Draft
 from studio.table.entry import iso_time, ms
 from studio.table.placing import burn_waiting, is_misplaced, place, take_up
+from studio.table.second_pockets import compare_with_landing
 from studio.table.situation import (
     awaits_confirmation,
     awaits_reveal_tap,
@@ -88,6 +89,7 @@ def _advance_round(draft: Draft) -> None:
     betting.close_bets_if_due(draft)
     if not draft.table.deals_cards:
         wheel.void_if_bets_outlasted_ball(draft)
+        compare_with_landing(draft)
     table, live = draft.table, draft.table.live
     if not live or live.closed_at is None:
         return

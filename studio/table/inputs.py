@@ -19,8 +19,7 @@ class Moment(Struct, frozen=True):
     `at` is table time in milliseconds: monotonic, and standing still while the daemon is down.
     `heard_at` is the last heartbeat, or None while the broker is away. `may_open` is false
     while the daemon could not tell the game servers of a new round promptly. `witnesses` are
-    the second sources that are working, and so worth waiting for. `witnessed_pockets` is what
-    they make of this round's spin, while the leader has named no pocket.
+    the second sources that are working, and so worth waiting for.
     """
 
     at: int
@@ -29,7 +28,6 @@ class Moment(Struct, frozen=True):
     heard_at: int | None = None
     may_open: bool = True
     witnesses: tuple[str, ...] = ()
-    witnessed_pockets: dict[str, Pocket] = {}
 
 
 class Tick(Struct, frozen=True):

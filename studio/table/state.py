@@ -72,6 +72,7 @@ class Round(Struct, frozen=True, kw_only=True):
     window: OpenWindow | None = None
     window_offered: bool = False  # stays set while a hold or an outage has it withdrawn
     spin: RoundSpin = RoundSpin()
+    second_pockets: tuple[int, ...] = ()  # the events that hide other sources' readings of it
     changed_at: int = 0  # when a card or the ball last gave witnesses something new to see
     vouched: dict[str, tuple[int, ...]] = {}
     disputed: tuple[str, ...] = ()  # what a camera has held the table for already

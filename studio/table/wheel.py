@@ -10,7 +10,8 @@ from studio.table.apply.vault import WHEEL_BIAS
 from studio.table.betting import close_bets, close_bets_if_due, void
 from studio.table.draft import Draft, Refused
 from studio.table.entry import Secret, ms
-from studio.table.inputs import PocketReport, PocketWitness, WheelReport
+from studio.table.inputs import PocketReport, WheelReport
+from studio.table.second_pockets import first_reading, take_second_reading
 from studio.table.state import Round, Wheel
 
 
@@ -52,7 +53,7 @@ def take_pocket(draft: Draft, report: PocketReport) -> None:
     latest = draft.table.round
     read_already = latest is not None and first_reading(draft, latest) is not None
     if latest and read_already and report.spin == latest.spin.counter is not None:
-        _second_reading(draft, latest, report)
+        take_second_reading(draft, latest, report.source, report.pocket)
     elif live := _awaiting_ball(draft):
         if live.spin.respin_owed:
             raise Refused("no-spin")
@@ -68,41 +69,12 @@ def take_pocket(draft: Draft, report: PocketReport) -> None:
         raise Refused("no-round")
 
 
-def take_witness(draft: Draft, report: PocketWitness) -> None:
-    require_wheel(draft)
-    latest = draft.table.round
-    if not latest or not latest.spin.landed:
-        raise Refused("no-round")
-    if report.pocket == draft.vault.pocket(latest.spin.landed):
-        draft.emit(ev.Witnessed(report.source, (latest.spin.landed,)), of=latest)
-    else:
-        _second_reading(draft, latest, report)
-
-
 def take_unsure(draft: Draft, source: str) -> None:
     draft.emit(ev.ScanRefused("unsure", source))
     live = _awaiting_ball(draft)
     if live and live.closed_at is not None and not live.spin.respin_owed:
         detail = holds.pictured(draft.table, source) if live.locked else {}
         holds.hold(draft, "pocket-unread", detail=detail)
-
-
-def first_reading(draft: Draft, round_: Round) -> Pocket | None:
-    if round_.felt.pocket is None and round_.spin.landed:
-        return draft.vault.pocket(round_.spin.landed)
-    return round_.felt.pocket
-
-
-def _second_reading(draft: Draft, round_: Round, report: PocketReport | PocketWitness) -> None:
-    first = first_reading(draft, round_)
-    if report.pocket == first or round_.ending == "void":
-        raise Refused("repeat")
-    other = report.source if report.source != round_.spin.source else f"{report.source}-again"
-    readings = {round_.spin.source: first, other: report.pocket}
-    detail = {"readings": readings if round_.locked else dict.fromkeys(readings)}
-    detail |= holds.pictured(draft.table, *readings) if round_.locked else {}
-    secret = Secret(pocket=report.pocket, source=other)
-    holds.hold(draft, "sources-disagree", round_.spin.landed, detail, secret=secret)
 
 
 def _land(draft: Draft, source: str, pocket: Pocket, recovered: bool) -> None:
@@ -184,9 +156,6 @@ def publish_pocket(draft: Draft) -> None:
     pocket = draft.vault.pocket(spin.landed)
     if pocket not in draft.table.game.wheel:
         holds.hold(draft, "unknown-pocket", detail={"pocket": pocket})
-    elif differing := [w for w in draft.moment.witnessed_pockets.items() if w[1] != pocket]:
-        # The witness's own report may still be on its way, as it is after a failed write.
-        _second_reading(draft, draft.round, PocketWitness(*differing[0]))
     elif spin.recovered:
         holds.hold(draft, "recovered-result", detail={"pocket": pocket})
     else:

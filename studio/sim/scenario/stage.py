@@ -76,7 +76,8 @@ class Stage:
         self, input_: inp.Input, *, raw: bytes | None = None, once: str | None = None
     ) -> str | None:
         heard_at = self.now if self.server_up else None
-        moment = self._sources.moment(self.now, _START + self.now, _SEED, heard_at, self._may_open)
+        wall, witnesses = _START + self.now, self._sources.witnesses
+        moment = inp.Moment(self.now, wall, _SEED, heard_at, self._may_open, witnesses)
         return self.engine.submit(input_, moment, raw, once)
 
     def configure(self, why: str) -> None:

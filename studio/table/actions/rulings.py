@@ -12,11 +12,12 @@ from studio.table.draft import Draft, Refused
 from studio.table.entry import Secret
 from studio.table.inputs import MANUAL, Action, Details, Edit, Scan
 from studio.table.mend import edited, hands_of, keyed_card, mend, sequence_of
-from studio.table.placing import InHand, burn_waiting, place, set_aside, take_up
+from studio.table.placing import InHand, burn_waiting, place, take_up
 from studio.table.scans import take_scan
+from studio.table.second_pockets import disputes_keyed, first_reading
 from studio.table.situation import Burn, destination
 from studio.table.state import Hold, Round, Waiting, load_game
-from studio.table.wheel import cancel_spin, first_reading
+from studio.table.wheel import cancel_spin
 
 # Holds that only ask somebody to look, and so end with whatever that person does about it.
 _CALLS_TO_LOOK = ("check-felt", "felt-differs", "supervisor-called")
@@ -124,15 +125,8 @@ def _key_in_pocket(draft: Draft, action: Action) -> None:
     has_seen_readings = draft.table.held_for("sources-disagree")
     for hold in draft.table.holds:
         holds.release(draft, hold, action.by.id)
-    for source, seen in draft.moment.witnessed_pockets.items():
-        if seen != pocket and not has_seen_readings:
-            detail = {"readings": {MANUAL: pocket, source: seen}}
-            detail |= holds.pictured(draft.table, source)
-            holds.hold(
-                draft, "sources-disagree", None, detail, secret=Secret(pocket=seen, source=source)
-            )
-            return
-    draft.emit(ev.PocketRead(pocket, MANUAL))
+    if has_seen_readings or not disputes_keyed(draft, pocket):
+        draft.emit(ev.PocketRead(pocket, MANUAL))
 
 
 def _confirm_pocket(draft: Draft, action: Action) -> None:
@@ -157,16 +151,22 @@ def _pick(draft: Draft, action: Action) -> None:
         if pocket is None:  # it was not told while bets were open
             pocket = second.pocket if source == second.source else first_reading(draft, live)
         draft.emit(ev.PocketRead(_keyed_pocket(draft, live, pocket), source))
-    elif source == second.source and [hold.of] == [card.id for card in draft.table.waiting[-1:]]:
-        draft.emit(ev.CardDropped(draft.table.waiting[-1].id))
-        set_aside(draft, InHand(second.card, source), None, None)
     elif source == second.source:
-        ids = [laid.id for laid in live.felt.cards]
-        if hold.of not in ids:
-            raise Refused("no-such-card")
-        edit = Edit("replace", ids.index(hold.of) + 1, second.card)
-        mend(draft, live, edited(sequence_of(draft, live), (edit,), source))
+        _reread(draft, hold.of, second.card, source)
     holds.release(draft, hold, action.by.id)
+
+
+def _reread(draft: Draft, of: int | None, card: str | None, source: str) -> None:
+    ids = [laid.id for laid in draft.round.felt.cards]
+    if of and any(of == waiting.id for waiting in draft.table.waiting):
+        draft.emit(ev.CardSetAside(source, instead_of=of), Secret(card))
+        draft.emit(ev.CardDropped(of))
+        integrity.check_copies(draft)
+    elif of in ids:
+        edit = Edit("replace", ids.index(of) + 1, card)
+        mend(draft, draft.round, edited(sequence_of(draft, draft.round), (edit,), source))
+    else:
+        raise Refused("no-such-card")  # a burn is committed to as it was first read
 
 
 def _mend(draft: Draft, action: Action) -> None:

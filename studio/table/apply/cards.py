@@ -30,6 +30,10 @@ def apply_to_cards(table: Table, entry: Entry) -> Table:
             return replace(_placed(table, held), counted=table.counted + 1)
         case ev.CardRevealed(salt=None):
             return _placed(table, None)
+        case ev.CardSetAside(source, instead_of=int(first)):
+            at = [card.id for card in table.waiting].index(first)
+            card = replace(table.waiting[at], id=entry.seq, card=None, source=source)
+            return replace(table, waiting=(*table.waiting[:at], card, *table.waiting[at:]))
         case ev.CardSetAside(source, place, nth):
             early = table.live is not None and entry.at < table.live.shut_at
             seen = table.sight == "face-up" and source != MANUAL

@@ -77,9 +77,10 @@ def apply_to_round(round_: Round, entry: Entry, game_name: str) -> Round:
         case ev.RoundSkipped():
             return replace(round_, ending="skipped", ended_at=entry.at)
         case ev.NoSpinCalled():
-            return replace(
-                round_, spin=replace(round_.spin, respin_owed=True, landed=None), vouched={}
-            )
+            spin = replace(round_.spin, respin_owed=True, landed=None)
+            return replace(round_, spin=spin, second_pockets=(), vouched={})
+        case ev.BallWitnessed():
+            return replace(round_, second_pockets=(*round_.second_pockets, entry.seq))
         case ev.BallLanded():
             round_ = replace(round_, changed_at=entry.at)
         case ev.TableHeld(detail={"unrecorded": unrecorded}):

@@ -8,6 +8,7 @@ from studio.table.entry import Entry, Secret
 from studio.table.state import Shoe, Table, Vault
 
 WHEEL_BIAS = "wheel-bias"
+_HIDES_A_READING = (ev.CardRecorded, ev.CardSetAside, ev.BallLanded, ev.BallWitnessed, ev.TableHeld)
 
 
 def apply_to_vault(vault: Vault, before: Table, entry: Entry) -> Vault:
@@ -23,8 +24,8 @@ def apply_to_vault(vault: Vault, before: Table, entry: Entry) -> Vault:
             return replace(_forget_unless_committed(vault, held), serials=serials)
         case ev.CardRevealed(of) | ev.HoldEnded(of):
             return _forget(vault, of)
-        case ev.RoundOpened() if before.round and before.round.spin.landed:
-            return _forget(vault, before.round.spin.landed)
+        case ev.RoundOpened() if before.game.wheel:
+            return replace(vault, secrets={})
         case ev.RoundResult(result={"pocket": pocket}) if not entry.test:
             dealer = before.dealer.id if before.dealer else None
             return replace(vault, bias=bias.observe(vault.bias, before.game.wheel, pocket, dealer))
@@ -63,7 +64,7 @@ def _keep(vault: Vault, entry: Entry, secret: Secret) -> Vault:
             return replace(vault, spare_serials=(*vault.spare_serials, secret.serial))
         case ev.TableHeld() if secret.finding:
             return replace(vault, suspicion=secret.finding)
-        case ev.CardRecorded() | ev.CardSetAside() | ev.BallLanded() | ev.TableHeld():
+        case event if isinstance(event, _HIDES_A_READING):
             if secret.serial:
                 vault = replace(vault, serials=vault.serials | {secret.serial: entry.seq})
             if secret.card or secret.pocket is not None:
