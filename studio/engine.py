@@ -5,34 +5,26 @@ It has no clock and no threads, so the daemon, scenarios and the simulator all r
 
 import logging
 import traceback
-from collections import OrderedDict, deque
+from collections import deque
 from collections.abc import Callable
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from studio.floods import Floods
 from studio.journal.errors import WriteFailed
 from studio.journal.journal import Journal
 from studio.table import inputs as inp
-from studio.table.decide import REFUSALS, SOFTWARE_ERROR, Outcome, decide
+from studio.table.decide import SOFTWARE_ERROR, Outcome, decide
 from studio.table.events import Event
 from studio.table.flow import next_due
 from studio.table.state import Table
 
 log = logging.getLogger(__name__)
 
-REFUSALS_PER_SECOND = 20
 STORAGE_FAILED = "storage-failed"
 _RETRY_MS = 1000
 _MOST_UNWRITTEN = 2000
-_MOST_UNSTORED_REPLIES = 10_000
-
-
-class _Refusals(Struct):
-    """One source's refusals in the second that ends at `until`."""
-
-    until: int
-    count: int = 0
 
 
 class _Unwritten(Struct, frozen=True):
@@ -49,8 +41,7 @@ class Engine:
         self._retry_at = 0
         self._unwritten: deque[_Unwritten] = deque()
         self._overflow = 0
-        self._unstored_replies: OrderedDict[str | None, str | None] = OrderedDict()
-        self._refusals: dict[str, _Refusals] = {}
+        self._floods = Floods()
 
     @property
     def table(self) -> Table:
@@ -73,13 +64,14 @@ class Engine:
 
         An input with a `once` id acts once: a repeat gets the first answer, across restarts.
         """
-        if once in self._unstored_replies:
-            return self._unstored_replies[once]
+        if once in self._floods.replies:
+            return self._floods.replies[once]
         if once and (earlier := self.journal.earlier_reply(once)):
             return earlier[0]
         try:
             if self.write_error is None or self._catch_up(moment):
-                self._count_floods(moment)
+                for flood in self._floods.ended(moment.at):
+                    self._commit(flood, moment, None, None)
                 return self._commit(input_, moment, raw, once)
         except WriteFailed as error:
             if self.write_error != str(error):
@@ -92,22 +84,17 @@ class Engine:
         """When to submit a Tick, if nothing else comes first. Submit one on each heartbeat too."""
         if self.write_error:
             return self._retry_at
-        floods = [r.until for r in self._refusals.values() if r.count > REFUSALS_PER_SECOND]
-        due = next_due(self.table, heard_at, now)
-        return min([*floods, *([] if due is None else [due])], default=None)
+        times = self._floods.next_due, next_due(self.table, heard_at, now)
+        return min((at for at in times if at is not None), default=None)
 
     def _commit(
         self, input_: inp.Input, moment: inp.Moment, raw: bytes | None, once: str | None
     ) -> str | None:
         outcome = self._decide(input_, moment)
-        if self._is_flood(input_, outcome, moment):
+        if self._floods.absorbs(input_, outcome, moment.at, once):
             # A card that lies in the scanner must go on counting as the same card.
             vault = replace(self.state.vault, sighting=outcome.state.vault.sighting)
             self.state = replace(self.state, vault=vault)
-            if once:
-                self._unstored_replies[once] = outcome.refusal
-                if len(self._unstored_replies) > _MOST_UNSTORED_REPLIES:
-                    self._unstored_replies.popitem(last=False)
             return outcome.refusal
         if outcome.entries or once:
             reply = (once, outcome.refusal) if once else None
@@ -129,22 +116,6 @@ class Engine:
             )
         stopped = decide(self.state, inp.Interrupted(SOFTWARE_ERROR), moment)
         return replace(stopped, refusal=SOFTWARE_ERROR)
-
-    def _is_flood(self, input_: inp.Input, outcome: Outcome, moment: inp.Moment) -> bool:
-        if not outcome.refusal or not all(isinstance(e.event, REFUSALS) for e in outcome.entries):
-            return False
-        source = "commands" if isinstance(input_, inp.Command) else "panel"
-        source = input_.source if isinstance(input_, inp.FromDevice) else source
-        refusals = self._refusals.setdefault(source, _Refusals(moment.at + 1000))
-        refusals.count += 1
-        return refusals.count > REFUSALS_PER_SECOND
-
-    def _count_floods(self, moment: inp.Moment) -> None:
-        for source, refusals in list(self._refusals.items()):
-            if moment.at >= refusals.until:
-                if (unrecorded := refusals.count - REFUSALS_PER_SECOND) > 0:
-                    self._commit(inp.Flood(source, unrecorded), moment, None, None)
-                del self._refusals[source]
 
     def _keep_for_later(self, input_: inp.Input, moment: inp.Moment, raw: bytes | None) -> None:
         """What happened at the table is kept with its true time. Requests can be made again."""
