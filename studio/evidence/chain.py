@@ -60,6 +60,7 @@ class Chain:
         self.lost = 0
         self.opened_from_before: set[int] = set()
         self.latest_seq: int | None = None
+        self._unread: set[int] = set()
         self._latest = latest
         self._closing_shoe: int | None = None
         self._a_shoe_is_settled = False
@@ -99,7 +100,9 @@ class Chain:
                 self._closing_shoe = event.seq
             case _ if (commit := event.data.get("commit")) is not None:
                 self.hidden[event.seq] = commit
-        if len(self.hidden) + len(self.opened_from_before) > _MOST_HIDDEN:
+            case _ if "commit" in event.data:
+                self._unread.add(event.seq)
+        if len(self.hidden) + len(self._unread) + len(self.opened_from_before) > _MOST_HIDDEN:
             raise Finding(event.seq, f"over {_MOST_HIDDEN:,} cards are hidden in one shoe")
         self.last, self.hash = event, digest(payload)
         if self.hash == self._latest:
@@ -162,14 +165,16 @@ class Chain:
     def _open(self, event: Envelope) -> None:
         assert self.first
         of, card, salt = (event.data.get(name) for name in ("of", "card", "salt"))
-        if not (isinstance(of, int) and isinstance(card, str) and isinstance(salt, str)):
+        if not (isinstance(of, int) and isinstance(card, str) and isinstance(salt, str | None)):
             raise Finding(event.seq, "a reveal needs `of`, `card` and `salt`")
         from_before = 0 < of < self.first.seq and not self._a_shoe_is_settled
         if from_before and of not in self.opened_from_before:
             self.opened_from_before.add(of)
+        elif salt is None and of in self._unread:  # no device read it, so nothing was committed
+            self._unread.remove(of)
         elif of not in self.hidden:
             raise Finding(event.seq, f"it opens event {of}, which hides no card or is open already")
-        elif self.hidden.pop(of) != commitment(salt, card):
+        elif salt is None or self.hidden.pop(of) != commitment(salt, card):
             raise Finding(event.seq, f"its card and salt do not match the commitment in event {of}")
         else:
             self.opened += 1
@@ -192,3 +197,4 @@ class Chain:
             what = f"its card was never opened, and the shoe closed at event {self._closing_shoe}"
             raise Finding(min(self.hidden), what)
         self._closing_shoe, self._a_shoe_is_settled = None, True
+        self._unread.clear()

@@ -9,7 +9,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from tests.support.journals import STORIES, finished, sql, studio
-from tests.support.scenario import play
+from tests.support.scenario import SCENARIOS, play
 
 KEY = Ed25519PrivateKey.from_private_bytes(bytes(32))
 PUBLIC = KEY.public_key().public_bytes_raw().hex()
@@ -182,6 +182,23 @@ def test_a_table_that_signs_a_lie_is_caught(played, lie):
         del events[outcome]
         expected = f"event {outcome}: no signature follows"
     assert_bad(played.verify_lines(chained(events, KEY), key=PUBLIC), expected)
+
+
+def test_only_a_card_that_no_device_read_is_turned_up_without_a_salt(played, tmp_path):
+    script = next(SCENARIOS.rglob("stands-in-for-the-scanner.txt")).read_text()
+    payloads, key = finished(script, tmp_path / "unread")
+    assert studio("verify", tmp_path / "unread").exit_code == 0
+    events = [json.loads(payload) for payload in payloads]
+    at = next(n for n, event in enumerate(events) if event["type"] == "card.revealed")
+    assert events[at]["data"]["salt"] is None
+    assert played.verify_lines(payloads[at:], key=key).exit_code == 0
+    twice = chained([*events[: at + 1], *events[at:]], KEY)
+    assert_bad(played.verify_lines(twice, key=PUBLIC), f"event {at + 2}: it opens event")
+
+    committed = played.seqs("card.revealed")[0]
+    played.events[committed - 1]["data"]["salt"] = None
+    unsalted = chained(played.events, KEY)
+    assert_bad(played.verify_lines(unsalted, key=PUBLIC), f"event {committed}: its card and salt")
 
 
 def test_a_recording_may_start_and_end_anywhere(played):
