@@ -6,6 +6,7 @@ import logging
 import queue
 import secrets
 import signal
+import sys
 from collections import defaultdict
 from typing import Any
 
@@ -30,6 +31,13 @@ class _Header(msgspec.Struct):
     seq: int
     prev: str
     time: str = ""
+
+
+def _fits(payload: bytes) -> bool:
+    """A recording keeps its chain only with the original bytes, but they could steer a terminal."""
+    if sys.stdout.isatty():
+        return payload.decode().isprintable()
+    return b"\n" not in payload and b"\r" not in payload
 
 
 class _Printer:
@@ -72,9 +80,7 @@ class _Printer:
         if verdict.repeat:
             return
         if self._as_json:
-            # The original bytes where that is safe, so that a recording keeps its chain.
-            printable = payload.decode().isprintable()
-            click.echo(payload if printable else json.dumps(event, separators=(",", ":")))
+            click.echo(payload if _fits(payload) else json.dumps(event, separators=(",", ":")))
         else:
             lead = harmless(f"{header.time[11:19]:8} {table} {header.seq:>5}")
             click.echo(f"{lead}  {describe(event)}")

@@ -8,6 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from studio.cli import main
+from studio.cli.watch import _Printer
+from studio.mqtt.connection import Received
 from studio.sim import child
 from tests.support.broker import Peer
 
@@ -79,14 +81,22 @@ def test_it_reports_gaps_breaks_and_rubbish_and_goes_on(broker):
     assert status == 1
 
 
-def test_json_keeps_the_bytes_of_every_table_unless_they_could_steer_a_terminal(broker):
-    plain, hostile = chain(1)[0], chain(1, "\x9b2J")[0]
-    messages = [(STATUS, {"online": True}), (EVENTS, plain), ("studio/v1/u/events", hostile)]
+def test_json_records_the_bytes_of_every_table_one_event_to_a_line(broker):
+    odd, folded = chain(1, "Ana\xa0B\u200c\x9b")[0], chain(1)[0].replace(b", ", b",\r")
+    messages = [(STATUS, {"online": True}), (EVENTS, odd), ("studio/v1/u/events", folded)]
     printed, errors, _ = watch(broker, ["--json"], messages, 2)
-    assert printed[0].encode() == plain
-    assert printed[1].isascii()
-    assert json.loads(printed[1]) == json.loads(hostile)
+    assert printed[0].encode() == odd
+    assert json.loads(printed[1]) == json.loads(folded)
     assert "online" in errors
+
+
+def test_json_cannot_steer_a_terminal(capsys, monkeypatch):
+    hostile = chain(1, "\x9b2J")[0]
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    _Printer(None, as_json=True).show(Received(EVENTS, hostile, False))
+    printed = capsys.readouterr().out
+    assert printed.isascii()
+    assert json.loads(printed) == json.loads(hostile)
 
 
 @pytest.mark.parametrize(
