@@ -3,6 +3,7 @@
 import re
 from typing import ClassVar
 
+from drivers.card_map import CardMap
 from drivers.lines import MAX_LINE
 from drivers.protocol import Output, Protocol
 from drivers.readings import Garbled, Reading, UnknownCode
@@ -31,8 +32,9 @@ class BarcodeLine(Protocol[ScannerSettings]):
         ends = [re.escape(end.encode()) for end in settings.scan_ends]
         self._end = re.compile(b"|".join(ends) or b"(?!)")
         self._overlap = len(settings.suffix or " ") - 1
+        codes = set(CardMap(settings.codes).faces)
         self._pause_ends_scan = settings.suffix == "" or (
-            settings.suffix is None and not _one_is_part_of_another(set(settings.codes))
+            settings.suffix is None and not _one_is_part_of_another(codes)
         )
         self._has_ended_a_line = False
         self._fragment = b""

@@ -59,10 +59,10 @@ class CardMap:
                 )
             faces[code] = face
         own_deck = any(face not in (JOKER, CUT_CARD) for face in faces.values())
-        self._faces = faces if own_deck else FOUR_DIGIT_CODES | faces
+        self.faces = faces if own_deck else FOUR_DIGIT_CODES | faces
 
     def read(self, code: str, raw: bytes) -> Reading:
-        face = self._faces.get(code)
+        face = self.faces.get(code)
         if face is None:
             return UnknownCode(code=code, raw=raw)
         if face == JOKER:
@@ -73,7 +73,7 @@ class CardMap:
 
     def code_of(self, name: str) -> str:
         wanted = face_named(name)
-        for code, face in self._faces.items():
+        for code, face in self.faces.items():
             if face == wanted:
                 return code
         raise ValueError(f"the card map has no code for {name!r}")

@@ -40,7 +40,7 @@ class ScannerSettings(DeviceSettings, frozen=True, kw_only=True):
                         f"{key}: {text!r} can never be scanned; write 1 to {MAX_LINE} "
                         "printable ASCII characters, without the line end"
                     )
-        CardMap(self.codes)  # Raises on a name that is no card.
+        cards = CardMap(self.codes)  # Raises on a name that is no card.
         for letter, place in (self.places or {}).items():
             if len(letter) != 1:
                 raise ValueError(f"places: {letter!r} is not one letter")
@@ -50,7 +50,7 @@ class ScannerSettings(DeviceSettings, frozen=True, kw_only=True):
                 raise ValueError(f"{key} is {text!r}; give up to 16 ASCII characters")
         if any(end in self.prefix for end in self.scan_ends):
             raise ValueError(f"prefix is {self.prefix!r}, which would end the scan; set `suffix`")
-        if self.suffix and any(self.suffix in code for code in self.codes or FOUR_DIGIT_CODES):
+        if self.suffix and any(self.suffix in code for code in cards.faces):
             raise ValueError(f"suffix is {self.suffix!r}, which is part of a card's code")
         if self.layout is not None and not (
             len(self.layout) <= MAX_LINE and _LAYOUT.fullmatch(self.layout.lower())

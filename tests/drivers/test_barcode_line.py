@@ -52,6 +52,10 @@ def test_a_stall_cannot_turn_one_code_into_another():
     assert read(b"H1", PAUSE, codes=codes, suffix="") == [Card("AH")]
 
 
+def test_a_stall_cannot_turn_an_added_code_into_a_default_one():
+    assert read(b"1010", PAUSE, codes={"10109": "cut-card"}) == [Garbled("cut off")]
+
+
 @pytest.mark.parametrize("size", [1, 2, 7, 1000])
 def test_a_suffix_of_several_characters_survives_any_cut(size):
     data = b"<1010/>" + b"<" + b"9" * 600 + b"/>" + b"2130/><2130/>"

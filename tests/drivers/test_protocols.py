@@ -40,6 +40,7 @@ def test_an_unknown_protocol_names_the_nearest():
         ({"layout": "ssss"}, "layout is 'ssss'"),
         ({"prefix": "\t"}, "would end the scan"),
         ({"suffix": "0"}, "part of a card's code"),
+        ({"suffix": "0", "codes": {"X": "joker"}}, "part of a card's code"),
         ({"port": "usb://5e0"}, "write usb://VENDOR:PRODUCT"),
         ({"port": "usb://05e0:1200?sn=1"}, "write usb://VENDOR:PRODUCT"),
         ({"protocol": "hid-pos"}, "write usb://VENDOR:PRODUCT"),

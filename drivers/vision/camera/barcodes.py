@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import cv2
 import numpy as np
 
-from drivers.card_map import DECK, FOUR_DIGIT_CODES, face_named
+from drivers.card_map import DECK, CardMap
 from drivers.readings import Garbled, UnknownCode
 from drivers.scans import ScannerSettings, ScanReader
 from drivers.vision.camera.sighting import Sighting
@@ -28,11 +28,10 @@ class BarcodeReader:
     def __init__(self, settings: ScannerSettings, decoder: str) -> None:
         self._decode = _pyzbar() if decoder == "pyzbar" else _zxing()
         self._scans = ScanReader(settings)
-        own_deck = any(face_named(name) in DECK for name in settings.codes.values())
-        codes = [*settings.codes, *(() if own_deck else FOUR_DIGIT_CODES)]
-        if settings.layout:
-            codes = [settings.layout, *(c for c in settings.codes if _is_no_card(settings, c))]
-        self._lengths = {len(code) for code in codes}
+        self._lengths = {
+            len(settings.layout if settings.layout and face in DECK else code)
+            for code, face in CardMap(settings.codes).faces.items()
+        }
 
     def read(self, pixels: Pixels) -> list[Sighting]:
         grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
@@ -52,10 +51,6 @@ class BarcodeReader:
         box = round(left), round(top), round(right), round(bottom)
         centre = (left + right) / 2, (top + bottom) / 2
         return Sighting(reading, not isinstance(reading, UnknownCode | Garbled), box, centre)
-
-
-def _is_no_card(settings: ScannerSettings, code: str) -> bool:
-    return face_named(settings.codes[code]) not in DECK
 
 
 def _turned(grey: Pixels, degrees: int) -> tuple[Pixels, Pixels]:
