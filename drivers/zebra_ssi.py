@@ -156,10 +156,19 @@ class ZebraSsi(Protocol[ScannerSettings]):
         """After a damaged first sending, a resend is a new card even if it equals the last."""
         # A spike on the line, or the scanner's damaged ACK, is too short to have been a scan.
         was_scan = _DECODE_DATA in raw[:2] or len(raw) > _HEADER + 3
-        was_resend = len(raw) > 3 and raw[3] & _RESEND
-        if was_scan and not was_resend and not self._uncommitted and not self._raw:
+        if was_scan and not self._was_resend(raw) and not self._uncommitted and not self._raw:
             self._last, self._just_opened = None, False
         return Garbled(reason=reason, raw=raw[:_RAW_KEPT])
+
+    def _was_resend(self, damaged: bytes) -> bool:
+        """A byte lost from the header moves the status, and then only the checksum tells."""
+        if self._last:
+            more, data = self._last
+            for flag in (0, _RESEND):
+                whole = _packet(_DECODE_DATA, _SCANNER, more | flag, data)
+                if damaged[_HEADER - 1 :] == whole[_HEADER:]:
+                    return bool(flag)
+        return len(damaged) > 3 and bool(damaged[3] & _RESEND)
 
     def _take(self, packet: bytes, readings: list[Reading]) -> bytes:
         opcode, source, data = packet[1], packet[2], packet[_HEADER:-2]

@@ -8,6 +8,8 @@ from tests.support.conformance import new, pause, results
 
 ACE = bytes.fromhex("09 F3 00 00 03 31 30 31 30 FE 3F")
 ACE_AGAIN = bytes.fromhex("09 F3 00 01 03 31 30 31 30 FE 3E")
+ITF_ACE = bytes.fromhex("09 F3 00 00 06 31 30 31 30 FE 3C")
+ITF_ACE_AGAIN = bytes.fromhex("09 F3 00 01 06 31 30 31 30 FE 3B")
 HEAD = bytes.fromhex("07 F3 00 02 03 31 30 FE A0")
 HEAD_AGAIN = bytes.fromhex("07 F3 00 03 03 31 30 FE 9F")
 TAIL = bytes.fromhex("07 F3 00 00 03 31 30 FE A2")
@@ -78,6 +80,18 @@ def test_other_damage_does_not_make_a_resend_a_second_card(ssi, noise):
     ssi.feed(noise)
     pause(ssi)
     assert deal(ssi, ACE_AGAIN) == ([], ACK)
+
+
+@pytest.mark.parametrize("at", range(len(ACE)))
+@pytest.mark.parametrize(
+    ("first", "again"), [(ACE, ACE_AGAIN), (ITF_ACE, ITF_ACE_AGAIN)], ids=["code-128", "itf"]
+)
+def test_a_lost_byte_neither_loses_an_equal_card_nor_doubles_one(ssi, first, again, at):
+    for damaged, cards in ((first, ["AS"]), (again, [])):
+        deal(ssi, first)
+        ssi.feed(damaged[:at] + damaged[at + 1 :])
+        ssi.paused()
+        assert deal(ssi, again) == (cards, ACK)
 
 
 def test_long_after_a_card_a_resend_is_of_another_that_was_lost_whole(ssi):
