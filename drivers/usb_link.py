@@ -60,8 +60,10 @@ class UsbLink(Link):
         self._device: Any = None
         self._in: Any = None
         self._out: Any = None
+        self._last_report = b""
 
     def open(self) -> None:
+        self._last_report = b""
         try:
             self._device = self._find()
             interface = self._interface()
@@ -77,10 +79,7 @@ class UsbLink(Link):
         self._out = _endpoint(interface, usb.util.ENDPOINT_OUT)
 
     def _find(self) -> Any:
-        try:
-            wanted = UsbAddress.parse(self._address)
-        except ValueError as error:
-            raise LinkError(str(error)) from error
+        wanted = UsbAddress.parse(self._address)
         alike = [d for d in usb_devices() if wanted._replace(serial=None).matches(address_of(d))]
         if wanted.serial is None:
             return wanted.only_one(alike)
@@ -121,7 +120,12 @@ class UsbLink(Link):
             return b""
         except usb.core.USBError as error:
             raise LinkError(_LOST) from error
-        return self._whole_report(bytes(packet)) if packet else b""
+        report = self._whole_report(bytes(packet)) if packet else b""
+        # A keyboard may repeat its state while idle, which would hide the pause after a scan.
+        if not report or (self._keyboard and report == self._last_report):
+            return b""
+        self._last_report = report
+        return report
 
     def wake(self) -> None:
         pass

@@ -39,6 +39,15 @@ def test_timeouts_and_idle_reports_are_no_outage(bench):
     assert results(inbox.next(Arrival).readings) == ["KH"]
 
 
+def test_idle_reports_do_not_put_off_the_pause_that_ends_a_scan(bench):
+    cable = bench.cable("hid-keyboard")
+    inbox = bench.start("hid-keyboard", cable.path)
+    inbox.next(LinkUp)
+    cable.write(VirtualKeyboardScanner().scan("KH")[:-16])  # with no Enter
+    wait_until(lambda: cable.write(bytes(8)) or not inbox.empty())
+    assert results(inbox.next(Arrival).readings) == ["KH"]
+
+
 @pytest.mark.parametrize(("protocol", "number"), [("hid-keyboard", 1), ("hid-pos", 0)])
 def test_the_right_interface_is_taken_from_the_kernel(bench, protocol, number):
     bench.bus.gadgets.append(gadget := Gadget((OTHER, KEYBOARD)))
