@@ -82,9 +82,9 @@ class Device(BaseDevice):
     def __init__(self, name: str, settings: DeviceSettings, post: Post) -> None:
         super().__init__(name, settings, post)
         self._gate = Gate(name, self.reads, post)
+        self._settings = settings
         self._protocol = protocol_type(settings.protocol)(settings)
         self._link = make_link(settings)
-        self._place = settings.place
         self._silence_seconds = (
             settings.silence_seconds
             if isinstance(settings, HeartbeatSettings) and settings.has_heartbeat
@@ -127,7 +127,7 @@ class Device(BaseDevice):
             except Exception as error:
                 # A driver's bug must show as an outage. Its text might quote a hidden card.
                 self._went_down(f"the driver failed with {type(error).__name__}")
-            self._gate.review(time.monotonic(), self._protocol.link_broke)
+            self._gate.review(time.monotonic(), self._link_broke)
             self._stopping.wait(REOPEN_SECONDS)
 
     def _use_link(self) -> None:
@@ -177,7 +177,7 @@ class Device(BaseDevice):
         began = time.monotonic()
         data = self._read(max(0.0, min(times) - began) if times else None)
         now = time.monotonic()
-        self._gate.review(now, self._protocol.link_broke)
+        self._gate.review(now, self._link_broke)
         if data:
             heartbeats = self._protocol.heartbeats
             output = self._protocol.feed(data)
@@ -218,14 +218,23 @@ class Device(BaseDevice):
         self._write(output.reply)
 
     def _arrived(self, at: float, readings: list[Reading]) -> None:
+        place = self._settings.place
         placed = [
-            replace(r, place=self._place) if isinstance(r, Card) and r.place is None else r
+            replace(r, place=place) if isinstance(r, Card) and r.place is None else r
             for r in readings
         ]
         self._gate.arrived(at, placed)
 
+    def _link_broke(self) -> list[Reading]:
+        try:
+            return self._protocol.link_broke()
+        except Exception:
+            # A driver's bug must not end this thread, or let a cut frame join the next.
+            self._protocol = type(self._protocol)(self._settings)
+            return []
+
     def _went_down(self, reason: str) -> None:
         now = time.monotonic()
-        self._arrived(now, self._protocol.link_broke())
+        self._arrived(now, self._link_broke())
         was_heard = self._silence_seconds is not None and self._heard_at > self._opened_at
         self._gate.went_down(now, reason, now - self._heard_at if was_heard else 0)

@@ -218,6 +218,20 @@ def test_a_drivers_bug_is_an_outage_that_quotes_no_card(port, start, monkeypatch
     inbox.next(LinkUp)
 
 
+def test_a_driver_that_cannot_drop_its_frame_is_replaced(port, start, monkeypatch):
+    monkeypatch.setattr(BarcodeLine, "link_broke", lambda self: {}[self])
+    inbox = start(suffix="\r")
+    inbox.next(LinkUp)
+    port.write(b"2130\r10")
+    inbox.next(Arrival)
+    port.unplug()
+    inbox.next(LinkDown)
+    port.plug()
+    inbox.next(LinkUp)
+    port.write(b"2130\r")
+    assert inbox.next(Arrival).readings == (KING,)
+
+
 def test_a_virtual_port_that_nobody_reads_does_not_block_for_ever(port, monkeypatch):
     monkeypatch.setattr("drivers.virtual_port._FULL_SECONDS", 0.01)
     port.write(bytes(200_000))
