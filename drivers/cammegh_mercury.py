@@ -137,7 +137,9 @@ class Mercury(Protocol[MercurySettings]):
         elif voiding and not self._void and not self._results:
             readings.append(NoSpin(reason=max(voiding).code, raw=raw))
             self._void = True
-        self._launched |= phase in ("spinning", "closing")
+        # One changed bit makes state 4 of state 5, so one such line after a result is no launch.
+        after_result = last is not None and last.state == RESULT_STATE
+        self._launched |= phase == "spinning" or (phase == "closing" and not after_result)
         # A void ball gives no result, so the wheel is as good as waiting for the next.
         readings += self._show("ready" if self._void else phase, raw)
         readings += flag_changes(self._flags, flags, raw)

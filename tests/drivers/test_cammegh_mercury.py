@@ -92,6 +92,12 @@ def test_fault_04_a_result_that_was_missed_is_never_taken_for_a_respin(gap):
     assert read(line(4), *gap, line(1, 17))[1:] == [WheelStatus("ready", 2)]
 
 
+@pytest.mark.parametrize("state", [1, 4, 7])
+def test_a_state_that_one_bit_makes_of_5_doubles_no_result(state):
+    result = [line(5, 17)] * 2
+    assert news(line(4), *result, line(state, 17), *result) == [Pocket(17, 1)]
+
+
 def test_a_zero_with_no_padding_needs_a_witness():
     zero = "*X;5;012;0;0;205;0"
     assert news(line(4), zero, line(5, 20)) == [Garbled("unconfirmed result"), Pocket(20, 1)]
