@@ -112,7 +112,10 @@ class CardEye(Eye):
         }
         patches = {n: Patch(zone, shape, self._readers[n]) for n, zone in self._zones.items()}
         reading = patches.pop(READING, None)
-        self._reading = ReadingZone(reading) if reading else None
+        if reading and self._reading and reading.where == self._reading.patch.where:
+            self._reading.resume(reading)
+        else:
+            self._reading = ReadingZone(reading) if reading else None
         self._places, self._shape = Places(patches, reading), shape
 
     def _counted(self, reader: Reader) -> Reader:

@@ -18,6 +18,7 @@ class Patch:
     """`look` is the zone in coarse cells. `readings` are of frames since it last changed."""
 
     def __init__(self, outline: Outline, shape: tuple[int, ...], reader: Reader) -> None:
+        self.where = outline, shape
         height, width = shape[:2]
         self._corners = (np.array(outline) * (width - 1, height - 1)).astype(np.float32)
         left, top, across, down = cv2.boundingRect(self._corners)

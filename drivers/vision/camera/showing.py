@@ -37,10 +37,15 @@ class ReadingZone:
         self._bare: deque[Pixels] = deque(maxlen=4)
         self._maybe_bare: Pixels | None = None
         self._open = False  # a card that was lying there before we looked is no fresh showing
-        self._asked = False
+        self._asked = self._resumed = False
         self._last: Reading | None = None
         # Each bare look, and in how many cells the last card made the zone differ from it.
         self._footprints: list[tuple[Pixels, int]] = []
+
+    def resume(self, patch: Patch) -> None:
+        """After an outage. The bare looks are kept, lest a hand over a card pass for one."""
+        self.patch, self._maybe_bare = patch, None
+        self._open, self._resumed = False, bool(self._bare)
 
     def look(self, pixels: Pixels, at: float) -> Showing | None:
         patch = self.patch
@@ -83,12 +88,14 @@ class ReadingZone:
         if not self._bare:
             self._note_bare(self.patch.look)
             self._reopen()
+        elif self._resumed and any(map(self.patch.resembles, self._bare)):
+            self._reopen()
         elif still >= _BARE_SECONDS:  # the light may have changed
             self._maybe_bare = self.patch.look
             self._reopen()
 
     def _reopen(self) -> None:
-        self._open, self._asked = True, False
+        self._open, self._asked, self._resumed = True, False, False
         self.openings += 1
 
     def _note_bare(self, look: Pixels | None) -> None:
@@ -97,6 +104,8 @@ class ReadingZone:
 
     def _see_cards(self, still: float) -> Showing | None:
         agreed = self._agreed()
+        if agreed and self._resumed:  # it may have been keyed in, or read by another device
+            self._last, self._resumed = agreed.reading, False
         if agreed and agreed.reading == self._last:
             self._mark_footprints(agreed)
             self._open = False

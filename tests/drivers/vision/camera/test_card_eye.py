@@ -91,6 +91,25 @@ def test_a_card_that_lay_there_through_an_outage_is_not_read_again(lens):
     assert lens.see(felt(reading="4C")) == accepted("4C")
 
 
+@pytest.mark.parametrize("read_before", [True, False])
+def test_a_hand_after_an_outage_is_not_the_zone_looking_bare(lens, read_before):
+    card = felt(reading="8S")
+    if read_before:
+        assert lens.see(card) == accepted("8S")
+    lens.eye.start_afresh()
+    for scene in (with_hand(card), card) * 2:
+        assert lens.see(scene) == []
+    lens.see(felt())
+    assert lens.see(card) == accepted("8S")
+
+
+def test_a_zone_that_is_bare_after_an_outage_reads_at_once(lens):
+    for _ in range(2):
+        lens.eye.start_afresh()
+        lens.see(felt())
+        assert lens.see(felt(reading="8S")) == accepted("8S")
+
+
 def test_it_reads_on_after_the_light_changes(lens):
     assert lens.see(felt(reading="8S")) == accepted("8S")
     lens.see(felt() // 2, 3)
