@@ -4,8 +4,8 @@ from msgspec.structs import replace
 from drivers.cammegh_slingshot import Slingshot, VirtualSlingshot
 from drivers.config import AutomaticSettings
 from drivers.readings import Fault, Garbled, NoSpin, Pocket, WheelStatus
-
-BREAK = None
+from tests.support import wired
+from tests.support.wired import BREAK
 
 
 def new(**settings):
@@ -17,11 +17,7 @@ def line(state, spin, number, flags="0"):
 
 
 def read(*lines):
-    wheel, readings = new(), []
-    for text in lines:
-        is_break = text is BREAK
-        readings += wheel.link_broke() if is_break else wheel.feed(f"{text}\r\n".encode()).readings
-    return [replace(r, raw=b"") for r in readings]
+    return wired.read("cammegh-slingshot", *lines)
 
 
 def news(*lines):

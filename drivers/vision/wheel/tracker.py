@@ -61,7 +61,6 @@ class WheelTracker:
     ) -> None:
         self.calibration = calibration
         self.status: WheelStatus | None = None
-        self.deciding_frame: Array | None = None  # of the last Pocket, NoSpin or Unsure
         self.confidence = 0.0  # of the last Pocket: the share of its score that no rival reached
         self.doubt: str | None = None  # the cause of the last Unsure
         self._finds_itself = calibration is None
@@ -131,7 +130,7 @@ class WheelTracker:
             self._readings.append(Fault(code=CAMERA_MOVED, active=view.moved))
         flight = view.track.flight
         if flight and flight is not self._spent and flight.laps >= 1 and not view.moved:
-            self._launch(flight, frame)
+            self._launch(flight)
         spin = self._spin
         if spin and spin.ended is None:
             self._watch(spin, view, frame)
@@ -140,7 +139,7 @@ class WheelTracker:
             if self._now - spin.ended > _RESULT_STANDS and not still_flying:
                 self._get_ready()
 
-    def _launch(self, flight: Flight, frame: Array) -> None:
+    def _launch(self, flight: Flight) -> None:
         self._spent, spin = flight, self._spin
         if spin and spin.ended is None and spin.flight:
             same_way = flight.speed * spin.flight.speed > 0
@@ -148,7 +147,7 @@ class WheelTracker:
                 # The same ball, lost for a while, so its laps are no longer known.
                 spin.flight, spin.launch_seen = flight, False
                 return
-            self._end(spin, NoSpin(reason="launched-again"), frame)
+            self._end(spin, NoSpin(reason="launched-again"))
         if spin and spin.ended is not None:
             self._get_ready()
         launch_seen = flight.began - self._watching_since > _SEEN_BEFORE_LAUNCH
@@ -163,23 +162,23 @@ class WheelTracker:
             self._announce("closing")
         down_for = self._now - (flight.seen_at if flight else spin.began)
         if view.moved:
-            self._give_up(spin, CAMERA_MOVED, frame)
+            self._give_up(spin, CAMERA_MOVED)
         elif self._now - view.alive_at > _BLIND:
-            self._give_up(spin, "frozen" if view.rotor.clear else "covered", frame)
+            self._give_up(spin, "frozen" if view.rotor.clear else "covered")
         elif flight and down_for < _OFF_TRACK / 2:
-            self._watch_flight(spin, flight, view, frame)
+            self._watch_flight(spin, flight, view)
         elif view.ride and view.ride.clear and self._is_at_rest(view, frame):
-            self._settle(spin, view, frame)
+            self._settle(spin, view)
         elif flight and abs(flight.speed) > 2 * DROP_SPEED and self._vanished(flight, view):
-            self._end(spin, NoSpin(reason="ball-gone"), frame)
+            self._end(spin, NoSpin(reason="ball-gone"))
         elif down_for > self._timeout:
-            self._give_up(spin, "two-candidates" if view.ride else "time-out", frame)
+            self._give_up(spin, "two-candidates" if view.ride else "time-out")
 
-    def _watch_flight(self, spin: _Spin, flight: Flight, view: View, frame: Array) -> None:
+    def _watch_flight(self, spin: _Spin, flight: Flight, view: View) -> None:
         if flight.laps < 2:
             return  # the dealer may still be turning the rotor round
         if view.rotor.speed * math.copysign(1, flight.speed) > 0.05 and view.rotor.clear:
-            self._end(spin, NoSpin(reason="ball-direction"), frame)
+            self._end(spin, NoSpin(reason="ball-direction"))
         elif view.ride and view.ride.clear and not spin.occupied:
             spin.occupied = view.shows_ball(view.ride)
 
@@ -190,29 +189,28 @@ class WheelTracker:
         in_view = self._now - max(flight.seen_at, self._watching_since)
         return in_view > _GONE and view.alive_at == self._now and view.ride is None
 
-    def _settle(self, spin: _Spin, view: View, frame: Array) -> None:
+    def _settle(self, spin: _Spin, view: View) -> None:
         assert view.ride
         flight = spin.flight
         seen_out = flight and spin.launch_seen and abs(flight.speed) < 1.5 * DROP_SPEED
         if spin.occupied:
-            self._give_up(spin, "two-candidates", frame)
+            self._give_up(spin, "two-candidates")
         # Up to half a lap goes unseen, under the dealer's hand and on the way down.
         elif flight and seen_out and flight.laps + 0.5 < self._min_laps:
-            self._end(spin, NoSpin(reason="too-few-laps"), frame)
+            self._end(spin, NoSpin(reason="too-few-laps"))
         else:
             self.confidence = round(view.ride.lead, 3)
             self._announce("settled")
             pocket = layout.ORDERS[view.calibration.cells][view.ride.cell]
-            self._end(spin, Pocket(pocket=pocket, spin=self._counter), frame)
+            self._end(spin, Pocket(pocket=pocket, spin=self._counter))
 
-    def _give_up(self, spin: _Spin, doubt: str, frame: Array) -> None:
+    def _give_up(self, spin: _Spin, doubt: str) -> None:
         self.doubt, spin.unread = doubt, True
         self._announce("closing")
-        self._end(spin, Unsure(), frame)
+        self._end(spin, Unsure())
 
-    def _end(self, spin: _Spin, reading: Reading, frame: Array) -> None:
+    def _end(self, spin: _Spin, reading: Reading) -> None:
         spin.ended = self._now
-        self.deciding_frame = frame.copy()
         self._readings.append(reading)
 
     def _is_up(self, flight: Flight) -> bool:
