@@ -95,6 +95,7 @@ def _archived_parts(journal: JournalReader, archives: Sequence[Path]) -> Iterato
 def _check_journal(journal: JournalReader, data_dir: Path, chain: Chain) -> None:
     if (journal.first_seq, journal.first_prev) != (chain.next_seq, chain.hash):
         raise Finding(chain.next_seq, f"{data_dir} does not go on from the event before this")
+    _check_base(journal)
     try:
         _check_events(journal, chain)
     except (sqlite3.Error, UnicodeError) as error:
@@ -103,6 +104,15 @@ def _check_journal(journal: JournalReader, data_dir: Path, chain: Chain) -> None
     _check_file(journal)
     if journal.closed and journal.closed.kind == "archive":
         _check_pictures(journal, data_dir / PICTURES, journal.closed.pictures)
+
+
+def _check_base(journal: JournalReader) -> None:
+    """It stands in for the archived events, so a table cannot start without it."""
+    try:
+        if journal.base:
+            journal.base.table_state()
+    except (ValueError, RecursionError):
+        raise Finding(None, "the state that it starts from cannot be read") from None
 
 
 def picture_names(journal: JournalReader) -> dict[str, int]:
@@ -139,6 +149,7 @@ def _check_events(journal: JournalReader, chain: Chain) -> None:
         raise Finding(first, "events are numbered from 1")
     if first is not None and first < journal.first_seq:
         raise Finding(first, "it is in the journal, but is said to be archived")
+    lost: list[int] = []
     for row in _stored_rows(journal, last or 0):
         if row.seq != chain.next_seq:
             raise Finding(chain.next_seq, f"it is missing; the next one is event {row.seq}")
@@ -147,9 +158,17 @@ def _check_events(journal: JournalReader, chain: Chain) -> None:
         if (event.table, event.epoch, event.seq) != (journal.table_id, journal.epoch, row.seq):
             raise Finding(row.seq, "its payload has another table, epoch or seq than its place")
         chain.take(event, row.payload)
+        if event.type == "table.configured" and event.data.get("game") != journal.game_name:
+            raise Finding(row.seq, "it names another game than the journal does")
         _check_columns(row, event)
-        _check_secret(row, event)
+        if (secret := _secret(row)).lost:
+            lost.append(row.seq)
+        else:
+            _check_secret(secret, event)
     chain.check_nothing_is_owed()
+    # A restore writes off those that it lost, unless it ends the epoch.
+    if not journal.closed and (gone := chain.hidden.keys() & lost):
+        raise Finding(min(gone), "its stored secret is gone, and no restore accounts for that")
     if (known := max(seq or 0 for seq in known_seqs)) >= chain.next_seq:
         raise Finding(chain.next_seq, f"the journal was cut short here: it once had event {known}")
 
@@ -181,17 +200,18 @@ def _check_columns(row: _Stored, event: Envelope) -> None:
         raise Finding(row.seq, "the list of rounds does not agree with its payload")
 
 
-def _check_secret(row: _Stored, event: Envelope) -> None:
-    """A reveal must match the same commitment, so it also agrees with the stored secret."""
+def _secret(row: _Stored) -> Secret:
     try:
-        secret = msgspec.json.decode(row.secret or b"{}", type=Secret)
+        return msgspec.json.decode(row.secret or b"{}", type=Secret)
     except (ValueError, RecursionError):
         raise Finding(row.seq, "its stored secret cannot be read") from None
+
+
+def _check_secret(secret: Secret, event: Envelope) -> None:
+    """A reveal must match the same commitment, so it also agrees with the stored secret."""
     commit = event.data.get("commit")
-    if secret == Secret(lost=True):
-        return
     if commit is not None and commitment(secret.salt or "", secret.card or "") != commit:
-        raise Finding(row.seq, "its stored secret does not match its commitment")
+        raise Finding(event.seq, "its stored secret does not match its commitment")
 
 
 def _check_file(journal: JournalReader) -> None:

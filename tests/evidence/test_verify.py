@@ -110,6 +110,19 @@ def test_a_secret_still_hidden_is_checked_and_never_shown(played):
     assert not re.search(f"QD|AS|{secret['salt']}", before.output + after.output)
 
 
+def test_a_secret_is_excused_only_by_a_restore(played):
+    seq = played.seqs("card.dealt")[-1]
+    sql(played.dir, "UPDATE events SET secret = ? WHERE seq = ?", b'{"lost":true}', seq)
+    assert_bad(studio("verify", played.dir), f"event {seq}: its stored secret is gone")
+
+
+@pytest.mark.parametrize("game", ["baccarat", "dice"])
+def test_a_journal_that_names_another_game_than_its_events(played, game):
+    sql(played.dir, "UPDATE meta SET value = ? WHERE key = 'game'", game)
+    seq = played.seqs("table.configured")[0]
+    assert_bad(studio("verify", played.dir), f"event {seq}: it names another game")
+
+
 def test_a_journal_cut_short_is_found_by_the_latest_hash(played):
     latest = sha(played.payloads[-1])
     assert studio("verify", played.dir, "--latest", latest.upper()).exit_code == 0

@@ -165,3 +165,12 @@ def test_the_first_releases_bases_still_open_with_nothing_dropped():
         state = msgspec.json.decode(line, type=Base).table_state()
         assert within(json.loads(line)["state"], json.loads(msgspec.json.encode(state)))
         assert state.table.round.result and state.table.game.name == state.table.game_name
+
+
+def test_a_base_that_no_table_could_start_from_is_a_finding(data):
+    assert archive(data).exit_code == 0
+    sql(data, """UPDATE meta SET value = replace(value, '"table":', '"tablf":')""")
+    verified = studio("verify", data)
+    assert (verified.exit_code, "state that it starts from" in verified.stdout) == (1, True)
+    config = write_table_config(data.parent, "baccarat")
+    assert studio("backup", config, data.parent / "table.backup").exit_code == 1
