@@ -12,6 +12,7 @@ from studio.checks.finding import Check
 from studio.checks.processes import listener_on
 from studio.config import Config
 from studio.journal.errors import JournalError
+from studio.journal.key import KEY_FILE, load_key, public_hex
 from studio.journal.reader import read_journal
 from studio.journal.schema import JOURNAL_FILE
 from studio.mqtt.session import Message, Session, Subscribed
@@ -103,6 +104,9 @@ def journal(config: Config) -> tuple[Check, float]:
                     f"{config.data_dir} belongs to the {found.game_name} table"
                     f" {found.table_id!r}: give this table a data_dir of its own"
                 )
+            if public_hex(load_key(config.data_dir, create=False)) != found.public_key:
+                key = config.data_dir / KEY_FILE
+                raise JournalError(f"{key} is not this journal's key: put back its own")
     except JournalError as error:
         return Check("FAILED", "journal", str(error)), 0
     seq, wall = (last[0].seq, last[0].wall) if last else (0, 0)

@@ -138,3 +138,13 @@ def test_a_clock_behind_the_journal(tmp_path, broker):
     with VirtualPort(tmp_path / "port"):
         status, [finding] = check(write_config(tmp_path, broker.url, "baccarat"))
     assert status == 1 and "before the journal's last event" in finding
+
+
+def test_a_journal_without_its_own_key(tmp_path, broker):
+    for name in ("data", "other"):
+        open_journal(tmp_path / name, "t1", "baccarat", "").close()
+    config, key = write_config(tmp_path, broker.url, "baccarat"), tmp_path / "data" / "table.key"
+    (tmp_path / "other" / "table.key").replace(key)
+    assert "is not this journal's key" in check(config)[1][-1]
+    key.unlink()
+    assert "table.key cannot be read" in check(config)[1][-1]
