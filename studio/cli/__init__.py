@@ -10,21 +10,25 @@ class BadInput(click.ClickException):
     exit_code = 2
 
 
-class _Subcommands(click.Group):
+class Subcommands(click.Group):
     """Imports a subcommand only when it runs, so the daemon never pays for the tools."""
 
+    prefix = ""  # of their modules' names
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        names = (module.name for module in pkgutil.iter_modules(__path__))
+        modules = (module.name for module in pkgutil.iter_modules(__path__))
+        names = (name.removeprefix(self.prefix) for name in modules if name.startswith(self.prefix))
         return sorted(name for name in names if not name.startswith("_"))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        module = importlib.import_module(f"{__name__}.{self.prefix}{cmd_name}")
+        command: click.Command = module.command
         return command
 
 
-@click.group("studio", cls=_Subcommands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group("studio", cls=Subcommands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="dealer-studio")
 def main() -> None:
     """A table controller for live-dealer gaming.
