@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from studio.cli import BadInput
+from studio.evidence.export import in_a_data_dir
 from studio.journal.errors import JournalError
 from studio.journal.reader import JournalReader, read_journal
 
@@ -21,7 +22,14 @@ def journal_in(data_dir: Path) -> Iterator[JournalReader]:
             yield reader
     except JournalError as error:
         raise BadInput(str(error)) from None
-    except (sqlite3.Error, ValueError, KeyError) as error:
+    except (
+        sqlite3.Error,
+        ValueError,
+        LookupError,
+        TypeError,
+        OverflowError,
+        AssertionError,
+    ) as error:
         # The message may quote a secret part, so only its kind is given.
         raise BadInput(
             f"the journal in {data_dir} is damaged ({type(error).__name__}): "
@@ -31,7 +39,7 @@ def journal_in(data_dir: Path) -> Iterator[JournalReader]:
 
 def save(path: Path, data: bytes, data_dir: Path) -> None:
     target = path.resolve()
-    if target.is_relative_to(data_dir.resolve()) and target.suffix.lower() not in (".html", ".csv"):
+    if in_a_data_dir(target, data_dir) and target.suffix.lower() not in (".html", ".csv"):
         raise BadInput(f"{path} may be one of the table's own files: end its name in .html or .csv")
     try:
         path.write_bytes(data)

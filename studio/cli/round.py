@@ -75,7 +75,7 @@ def command(
             click.echo(advice, err=True)
             return
         story = tell(reader, ids[0])
-    assert story
+        assert story
     pictures = exhibits(story, data_dir)
     if html:
         save(html, story_html(story, pictures).encode(), data_dir)

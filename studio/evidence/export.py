@@ -31,9 +31,15 @@ def lines(journal: JournalReader, seqs: range) -> Iterator[bytes]:
             yield payloads[seq] + b"\n"
 
 
+def in_a_data_dir(target: Path, data_dir: Path) -> bool:
+    """This table's or another's. `target` is resolved."""
+    beside_a_journal = os.access(target.parent / JOURNAL_FILE, os.F_OK)
+    return beside_a_journal or target.is_relative_to(data_dir.resolve())
+
+
 def check_output(path: Path, data_dir: Path) -> None:
     target = path.resolve()
-    if target.is_relative_to(data_dir.resolve()) or (target.parent / JOURNAL_FILE).exists():
+    if in_a_data_dir(target, data_dir):
         raise ValueError(f"{path} is in a table's data directory: write the export elsewhere")
     if target.exists() and not target.is_file():
         raise ValueError(f"{path} is not a plain file: name one, or leave --output out")

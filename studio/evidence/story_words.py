@@ -40,8 +40,9 @@ def _card(seq: int, event: ev.Event, faces: Mapping[int, str]) -> str | None:
                 what = f"burned ({event.why})"
             how = ("" if event.card else ", face down") + f", source {source}"
             return f"{named(seq)} {what}{how}" + (f", set aside at #{held}" if held else "")
-        case ev.CardSetAside(source):
-            return f"{named(seq)} set aside, source {source}"
+        case ev.CardSetAside(source, instead_of=first):
+            instead = f", in place of the reading at #{first}" if first else ""
+            return f"{named(seq)} set aside, source {source}{instead}"
         case ev.CardKept(held):
             return f"{named(held)}, set aside at #{held}, is kept as the next card"
         case ev.CardDropped(held):

@@ -10,6 +10,7 @@ from studio.evidence.story_teller import tell
 from studio.sim.scenario.stage import StepFailed
 from studio.table import inputs as inp
 from tests.support.disputes import BACCARAT, BLACKJACK, POKER, ROULETTE, studio
+from tests.support.journals import finished, sql
 from tests.support.scenario import play
 
 
@@ -183,3 +184,29 @@ def test_an_edited_result_shows_its_signature_as_not_valid(tmp_path):
     db.close()
     assert "NOT VALID" in studio("round", tmp_path, 2).stdout
     assert "NOT VALID" not in studio("round", tmp_path, 1).stdout
+
+
+def test_a_second_reading_that_was_taken_names_the_one_that_it_replaces():
+    script = "game blackjack\nset burn_cards 0\nshoe\nround 1\ncard TH 6D 5H KC 4S\nwitness 9S\n"
+    stage = play(script + "supervisor pick source=witness\ndealer play\nhit")
+    first, second = (line for line in story_of(stage).timeline if line.type == "card.set_aside")
+    assert first.text == "a hidden card set aside, source shoe"
+    assert second.text == f"9S set aside, source witness, in place of the reading at #{first.seq}"
+
+
+@pytest.mark.parametrize(
+    "damage",
+    ["UPDATE events SET round = NULL", "UPDATE events SET wall = 'x'", "DELETE FROM events"],
+)
+def test_a_damaged_journal_is_sent_to_verify(tmp_path, damage):
+    finished(ROULETTE, tmp_path)
+    sql(tmp_path, damage)
+    result = studio("round", tmp_path, 1)
+    assert (result.exit_code, "run `studio verify`" in result.stderr) == (2, True)
+
+
+def test_a_page_never_replaces_another_tables_file(tmp_path):
+    for name in ("one", "other"):
+        finished(ROULETTE, tmp_path / name)
+    result = studio("round", tmp_path / "one", 1, "--html", tmp_path / "other" / "journal.db")
+    assert (result.exit_code, studio("verify", tmp_path / "other").exit_code) == (2, 0)

@@ -26,6 +26,7 @@ SIDE_DOORS = {
     "drawn during bets": BLACKJACK + "open-bets\ncard {0}",
     "drawn between rounds": DEALT + "KC\nstand\ncard 8H {0}",
     "second source": DEALT + "{0}\nwitness {1}",
+    "set aside, and read again": DEALT + "KC {0}\nwitness {1}\nsupervisor pick source=witness",
     "mended hole card": DEALT + "{0}\ndealer felt-differs\nsupervisor mend replace=4:{1}",
     "swapped card": DEALT + "KC\nsupervisor swap-card card={0}",
     "note": DEALT + 'KC\nsupervisor void note="the next card is {0}"',
@@ -96,10 +97,12 @@ def test_a_shuffle_finding_waits_for_the_shoe_to_close(tmp_path):
     assert finding in everything_shown(stage, tmp_path)
 
 
-def test_a_pocket_is_hidden_until_bets_are_locked(tmp_path):
-    script = "game roulette\nopen-bets\nclose-bets\npocket {}"
+@pytest.mark.parametrize("speaker", ["wheel", "top"])
+def test_a_pocket_is_hidden_until_bets_are_locked(tmp_path, speaker):
+    script = "game roulette\ndevices wheel=primary top=witness/camera\nopen-bets\nclose-bets\n"
+    script += f"from {speaker} pocket {{}}"
     one, other = (
         everything_shown(play(script.format(n), tmp_path / n), tmp_path / n) for n in ("17", "4")
     )
     assert one == other
-    assert "the ball lands" in one
+    assert "the ball land" in one
