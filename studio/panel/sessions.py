@@ -11,8 +11,10 @@ from collections.abc import Callable
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from studio.staff import Roster
+from studio.staff.record import Member
 from studio.table.people import Person
 
 IDLE_SECONDS = 90
@@ -22,6 +24,7 @@ _MOST_SESSIONS = 32
 
 class _Session(Struct):
     person: Person
+    listed: Member | None
     once: bool
     used: float
 
@@ -36,15 +39,16 @@ class Sessions:
         if len(self._open) >= _MOST_SESSIONS:
             self.end(min(self._open, key=lambda token: self._open[token].used))
         token = secrets.token_urlsafe(32)
-        self._open[token] = _Session(person, once, self._clock())
+        self._open[token] = _Session(person, self._listed(person), once, self._clock())
         return token
 
     def person(self, token: str) -> Person | None:
-        """Counts as use. Leaving the roster, or a new role, ends a session."""
+        """Counts as use. Leaving the roster, or a new name, role, PIN or badge, ends a session."""
         if not (session := self._open.get(token)):
             return None
         idle = self._clock() - session.used > IDLE_SECONDS
-        if idle or session.person not in self._roster.people():
+        listed = self._listed(session.person)
+        if idle or not listed or listed != session.listed:
             self.end(token)
             return None
         session.used = self._clock()
@@ -56,6 +60,11 @@ class Sessions:
 
     def end(self, token: str) -> None:
         self._open.pop(token, None)
+
+    def _listed(self, person: Person) -> Member | None:
+        """Their entry on the roster, language aside."""
+        member = self._roster.record.find(person.id)
+        return replace(member, language="en") if member and member.person == person else None
 
 
 class Admissions:

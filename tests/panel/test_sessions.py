@@ -61,8 +61,12 @@ def test_idleness_and_roster_changes_end_a_sign_in(tmp_path):
         now[0] += IDLE_SECONDS - 1
         assert sessions.person(used) == boss
     assert sessions.person(idle) is None
-    roster.update("boss", role="dealer")
-    assert sessions.person(used) is None
+    roster.set_language("boss", "da")
+    assert sessions.person(used) == boss
+    for change in ({"badge": "STAFF-7Q2M9XK4"}, {"pin": "441907"}, {"role": "dealer"}):
+        token = sessions.start(boss, once=False)
+        roster.update("boss", **change)
+        assert sessions.person(token) is None
 
     admissions = Admissions(roster, b"secret", "t1")
     ticket = admissions.issue(boss)
