@@ -40,7 +40,7 @@ def tour(stills, page, everything):
     yield "menu"
     finger.do("desk")
     finger.type(PIN[:3])
-    yield "sign-in"
+    yield "PIN pad"
     finger.sign("boss", PIN)
     page.locator(".desk").wait_for()
     yield "desk"

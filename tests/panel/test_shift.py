@@ -363,6 +363,7 @@ def test_a_double_tap_a_reload_and_a_restart(dealt):
         dealt.decide("stand")
         dealt.act("felt-differs")
         at.reads("The table and the screen differ")
+        page.clock.run_for(500)  # a new hold takes no tap at first
         page.touchscreen.tap(box["x"] + 150, box["y"] + 30)
         at.reads("Turn up the hole card")
         page.touchscreen.tap(box["x"] + 155, box["y"] + 35)  # Reveal is under the finger now

@@ -9,6 +9,7 @@ import pytest
 
 import studio
 from drivers import angel_eye, cammegh_mercury, cammegh_slingshot
+from studio.daemon.intake import DUPLICATE_TABLE, PRIVATE_IN_CLEAR
 from studio.engine import STORAGE_FAILED
 from studio.games.steps import WindowName
 from studio.games.three_card_poker import RANK_NAMES
@@ -36,7 +37,8 @@ def found(pattern, *globs):
 def alarms():
     named = found(r"[aA]larm\(([A-Z_]+)\b", "table/**/*.py", "daemon/*.py")
     constants = dict(found(r'(?m)^([A-Z_]+) = "([a-z-]+)"', "table/**/*.py", "daemon/*.py"))
-    return found(r'alarm\("([a-z-]+)"', "table/**/*.py") | {constants[name] for name in named}
+    literal = found(r'alarm\("([a-z-]+)"', "table/**/*.py")
+    return literal | {constants[name] for name in named} | {DUPLICATE_TABLE, PRIVATE_IN_CLEAR}
 
 
 def device_faults():

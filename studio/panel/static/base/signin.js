@@ -12,12 +12,13 @@ import { refusalText, t } from "./words.js";
 
 const LONGEST_PIN = 12;
 const KEEP_ALIVE_MS = 5000;
+const FORGOTTEN_MS = 60_000; // left open, it would take a badge that was scanned for another screen
 
 export async function signIn(title, { roles, once = false, except } = {}) {
   const fits = (person) => (!roles || roles.includes(person.role)) && person.id !== except;
   const people = (latest() ?? (await call("/api/view"))).staff?.filter(fits) ?? [];
   if (!people.length) return sheet(title, () => nobody(roles?.[0] ?? "supervisor"));
-  let stop;
+  let stop, timer;
   const session = await sheet(title, (done) => {
     let chosen = people.length === 1 ? people[0] : null;
     const pad = pinPad(() => chosen?.id, once, done);
@@ -30,9 +31,12 @@ export async function signIn(title, { roles, once = false, except } = {}) {
       }, null, { "aria-pressed": String(person === chosen), "data-person": person.id })));
     stop = follow(({ badge }) => badge && fits(badge) && pad.submit({ badge: true }));
     const badgeHint = el("p.badge-hint", icon("badge"), t("sign-in.badge"));
-    return el(".sheet-body.sign-in", el(".who", badgeHint, drawList()), pad.node);
+    const wait = () => (clearTimeout(timer), (timer = setTimeout(done, FORGOTTEN_MS)));
+    wait();
+    return el(".sheet-body.sign-in", { onpointerdown: wait }, el(".who", badgeHint, drawList()), pad.node);
   });
   stop();
+  clearTimeout(timer);
   return session;
 }
 

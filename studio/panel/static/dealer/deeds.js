@@ -2,9 +2,9 @@
 import { act } from "../base/api.js";
 import { button, el } from "../base/dom.js";
 import { askText } from "../base/keyboard.js";
-import { latest } from "../base/live.js";
+import { follow, latest } from "../base/live.js";
 import { pickOne } from "../base/pickers.js";
-import { sheet, toast } from "../base/sheet.js";
+import { closeSheets, sheet, toast } from "../base/sheet.js";
 import { signIn, signOut } from "../base/signin.js";
 import { has, refusalText, t } from "../base/words.js";
 import { forgetTicks, numbered } from "./checklist.js";
@@ -24,6 +24,21 @@ export function labelOf(view, name) {
 export function refuse(error) {
   sound("refused");
   toast(refusalText(error));
+}
+
+// An answer is about what was shown. If `basis(view)` changes meanwhile, the question is withdrawn.
+export async function whileUnchanged(basis, ask) {
+  const shown = JSON.stringify(basis(latest()));
+  const stop = follow((view) => {
+    if (JSON.stringify(basis(view)) === shown || document.querySelector(".sheet.sending")) return;
+    closeSheets();
+    toast(refusalText("not-now"));
+  });
+  try {
+    return await ask();
+  } finally {
+    stop();
+  }
 }
 
 function agree(title, body, label) {
@@ -59,7 +74,8 @@ const QUESTIONS = {
 
 // `hold` is the one that was on the screen, so that a late tap cannot answer the next.
 export async function take(name, hold) {
-  const asked = name in QUESTIONS ? await QUESTIONS[name]() : {};
+  const basis = (view) => [offers(view, name), name === "no-spin" && view.round?.id];
+  const asked = name in QUESTIONS ? await whileUnchanged(basis, QUESTIONS[name]) : {};
   if (!asked || sending.has(name)) return;
   sending.add(name);
   const answer = await act(name, { ...asked.details, hold }, { by: asked.by });

@@ -5,11 +5,15 @@ import { icon } from "../base/icons.js";
 import { follow, latest } from "../base/live.js";
 import { closeSheets, sheet, toast } from "../base/sheet.js";
 import { signIn, whileActive } from "../base/signin.js";
-import { has, t } from "../base/words.js";
-import { labelOf, offers } from "./deeds.js";
+import { has, refusalText, t } from "../base/words.js";
+import { labelOf, offers, whileUnchanged } from "./deeds.js";
 import { rule } from "./ruling.js";
 
-const OUTDATED = Symbol("the table is held for something else now");
+const OUTDATED = Symbol("the table has another hold or another round now");
+// These are made on the cards that the pit boss was shown.
+const ON_THE_FELT = ["key-in", "mend", "rescan-done", "play", "burn", "void", "void-hand", "pick", "change-cards"];
+
+const felt = (view) => [view.round?.id, view.dealing_order, view.waiting_cards, view.hold?.id];
 
 export async function openDesk() {
   const session = await signIn(t("desk.sign-in"), { roles: ["supervisor"], once: true });
@@ -21,30 +25,14 @@ export async function openDesk() {
     const name = view.ok && await choose(view, session);
     if (!name) break;
     if (name === OUTDATED) continue;
-    const ruled = await whileUnchanged(name, () => rule(name, latest(), session));
+    const ask = () => rule(name, latest(), session);
+    const ruled = await (ON_THE_FELT.includes(name) ? whileUnchanged(felt, ask) : ask());
     if (!ruled) continue;
     // Where a card is still wanted, the next one can be keyed in on the same sign-in.
     const after = await call("/api/view");
     if (name !== "key-in" || !after.ok || !offers(after, name)) break;
   }
   signOut();
-}
-
-// A ruling is made on what the pit boss was shown. If play moves on meanwhile, they start again.
-async function whileUnchanged(name, work) {
-  const onRound = ["key-in", "mend", "void", "void-hand", "pick", "change-cards"].includes(name);
-  const basis = ({ round, dealing_order: order, hold }) => JSON.stringify([round?.id, order, hold?.id]);
-  const shown = basis(latest());
-  const stop = follow((view) => {
-    if (!onRound || basis(view) === shown || document.querySelector(".sheet.sending")) return;
-    closeSheets();
-    toast(t("refusal.not-now"));
-  });
-  try {
-    return await work();
-  } finally {
-    stop();
-  }
 }
 
 async function choose(view, session) {
@@ -58,7 +46,12 @@ async function choose(view, session) {
   const title = hold ? t(`hold.${hold.reason}`) : t("role.supervisor");
   let stop;
   return sheet(`${title} · ${session.person.name}`, (done) => {
-    stop = follow((next) => next.seq > view.seq && next.hold?.id !== hold?.id && done(OUTDATED));
+    stop = follow((next) => {
+      if (next.seq <= view.seq) return;
+      const newRound = next.round?.id !== view.round?.id;
+      if (newRound) toast(refusalText("not-now"));
+      if (newRound || next.hold?.id !== hold?.id) done(OUTDATED);
+    });
     const tile = (explained) => (name) => button([
       el("span", labelOf(view, name)),
       explained && has(`explain.${name}`) && el("small", t(`explain.${name}`)),

@@ -51,7 +51,8 @@ async function draw() {
 async function readmit() {
   if (admitting) return;
   admitting = true;
-  await admit(() => (part("stale").hidden = true));
+  await admit(() => document.body.classList.add("admitting"));
+  document.body.classList.remove("admitting");
   admitting = false;
 }
 

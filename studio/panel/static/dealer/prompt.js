@@ -64,7 +64,7 @@ function promptWords(view) {
       if (prompt.unread) return [t("prompt.deal.face-down", values), t("hint.unread")];
       return [prompt.face_up ? sentence : t("prompt.deal.face-down", values), hint];
     case "burn":
-      return [sentence, prompt.unread ? t("hint.unread") : hint];
+      return [sentence, prompt.unread ? t("hint.unread.burn") : hint];
     case "deciding":
       return [prompt.seats.length > 1 ? t("prompt.deciding.several") : sentence, hint];
     case "confirm-result":

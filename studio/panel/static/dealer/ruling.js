@@ -50,7 +50,7 @@ const DETAILS = {
 // Resolves to true once the ruling is made.
 export async function rule(name, view, session) {
   const settled = view.needs_second.includes(name);
-  const title = labelOf(view, name) + (settled ? ` · ${t("strip.round", view.round)}` : "");
+  const title = labelOf(view, name) + (settled || name === "void" ? ` · ${t("strip.round", view.round)}` : "");
   const inFull = (asked) => ({ ...asked, ...(settled ? { round: view.round.id } : { hold: view.hold?.id }) });
   const preview = (asked) => call("/api/preview", { body: { name, details: inFull(asked) }, session });
   const review = (asked, answer) =>

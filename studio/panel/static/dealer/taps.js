@@ -23,6 +23,9 @@ const FOR_PROMPT = {
 };
 // These are the dealer's own judgement, so the screen leans to no answer.
 const NEVER_URGED = ["no-spin", "peek-yes", "peek-no", "one-card", "two-cards", "resume"];
+const REACTION_MS = 500;
+
+let drawnHold;
 
 function nextTaps(view) {
   if (view.hold) return view.hold.ways_out.filter(({ role }) => role === "dealer").map(({ action }) => action);
@@ -38,7 +41,8 @@ export function drawTaps(node, view) {
   const needsBoss = isStopped(view);
   const doubted = Boolean(hold) && [hold.reason, ...hold.others].includes("felt-differs");
   const counting = prompt.counted < prompt.expected;
-  const urged = (name) => name === next.at(-1) && !NEVER_URGED.includes(name) && !counting;
+  const nothingToMove = hold?.reason === "camera-differs" && !hold.detail.move;
+  const urged = (name) => name === next.at(-1) && !NEVER_URGED.includes(name) && !counting && !nothingToMove;
   const tap = (name, label, kind, disabled) =>
     button(label, () => take(name, hold?.id), kind, { "data-do": name, disabled });
   paint(node, [next, hold?.id, hold?.reason, stopped, needsBoss, doubted, counting], () => [
@@ -51,4 +55,12 @@ export function drawTaps(node, view) {
     el(".onward", next.map((name) =>
       tap(name, labelOf(view, name), urged(name) && "primary", name === "inspect" && !isInspected()))),
   ]);
+  if (hold && hold.id !== drawnHold) ignoreAtFirst(node.querySelector(".onward"));
+  drawnHold = hold?.id;
+}
+
+// A finger may be on its way to the button that the hold has just replaced.
+function ignoreAtFirst(buttons) {
+  buttons.inert = true;
+  setTimeout(() => (buttons.inert = false), REACTION_MS);
 }
