@@ -28,8 +28,6 @@ from drivers.readings import (
 )
 from drivers.virtual_cammegh import VirtualSlingshot
 
-__all__ = ["Slingshot", "VirtualSlingshot"]
-
 _PHASES: dict[int, WheelPhase] = {
     1: "starting",
     2: "ready",

@@ -11,23 +11,12 @@ from msgspec.structs import replace
 from drivers.config import DeviceSettings, HeartbeatSettings
 from drivers.gate import Gate
 from drivers.link import Link, LinkError
-from drivers.messages import Arrival, DeviceMessage, LinkDown, LinkUp
+from drivers.messages import Arrival, DeviceMessage
 from drivers.protocol import Output
 from drivers.readings import Card, Garbled, Reading
 from drivers.registry import protocol_type
 from drivers.serial_link import SerialLink
 from drivers.usb_address import is_usb_address
-
-__all__ = [
-    "Arrival",
-    "BaseDevice",
-    "Device",
-    "DeviceMessage",
-    "LinkDown",
-    "LinkUp",
-    "make_link",
-    "open_device",
-]
 
 REOPEN_SECONDS = 0.25
 STALE_SECONDS = 0.1

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from drivers.config import DeviceSettings
-from drivers.device import Device, DeviceMessage
+from drivers.device import Device
 from drivers.link import READ_WAIT_SECONDS, Link, LinkError
+from drivers.messages import DeviceMessage
 from drivers.recording import Direction
 
 

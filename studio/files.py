@@ -30,6 +30,11 @@ def read_text(path: Path, limit_bytes: int) -> str:
     raise UnreadableFile(f"{path}: not a text file; save it as UTF-8")
 
 
+def real_path(path: Path) -> Path:
+    """`Path.resolve` raises RuntimeError at a loop of links; this leaves it to the open to fail."""
+    return Path(os.path.realpath(path))
+
+
 def write_private(path: Path, data: bytes) -> None:
     """Replaces the file whole or not at all. Only its owner can read it."""
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")

@@ -15,7 +15,7 @@ from pathlib import Path
 import click
 
 from drivers.card_map import DECK
-from drivers.device import Arrival, DeviceMessage, LinkDown, LinkUp
+from drivers.messages import Arrival, DeviceMessage, LinkDown, LinkUp
 from drivers.readings import Card
 from drivers.vision.camera.device import Camera
 from drivers.vision.camera.folder import CameraFolder

@@ -9,9 +9,10 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from drivers.config import DeviceSettings, HeartbeatSettings
-from drivers.device import Arrival, DeviceMessage, LinkDown, LinkUp, make_link, open_device
+from drivers.device import make_link, open_device
 from drivers.gate import BABBLING
 from drivers.link import LinkError
+from drivers.messages import Arrival, DeviceMessage, LinkDown, LinkUp
 from drivers.protocol import Protocol
 from drivers.readings import Card, Fault, Garbled, Reading, UnknownCode
 from drivers.registry import byte_protocol_names, protocol_type

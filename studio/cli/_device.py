@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from drivers.config import DeviceSettings
-from drivers.device import Arrival, DeviceMessage, LinkDown, LinkUp
+from drivers.messages import Arrival, DeviceMessage, LinkDown, LinkUp
 from drivers.registry import protocol_type
 from drivers.tap import TappedDevice, Traffic
 from studio.checks.ports import port_obstacle

@@ -9,6 +9,7 @@ import click
 
 from studio.cli import BadInput
 from studio.evidence.export import in_a_data_dir
+from studio.files import real_path
 from studio.journal.errors import JournalError
 from studio.journal.reader import JournalReader, read_journal
 
@@ -38,7 +39,7 @@ def journal_in(data_dir: Path) -> Iterator[JournalReader]:
 
 
 def save(path: Path, data: bytes, data_dir: Path) -> None:
-    target = path.resolve()
+    target = real_path(path)
     if in_a_data_dir(target, data_dir) and target.suffix.lower() not in (".html", ".csv"):
         raise BadInput(f"{path} may be one of the table's own files: end its name in .html or .csv")
     try:

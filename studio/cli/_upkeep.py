@@ -9,7 +9,7 @@ import click
 from studio.cli import BadInput
 from studio.evidence.chain import Finding
 from studio.journal.errors import JournalError, WriteFailed
-from studio.mqtt.describe import harmless
+from studio.text import one_line
 from studio.upkeep.errors import Refused
 
 
@@ -19,9 +19,9 @@ def failures(consequence: str) -> Iterator[None]:
         yield
     except Finding as finding:
         what = "; ".join((str(finding), *getattr(finding, "__notes__", ())))
-        raise click.ClickException(f"{harmless(what)}. {consequence}") from None
+        raise click.ClickException(f"{one_line(what)}. {consequence}") from None
     except (Refused, JournalError, WriteFailed, sqlite3.Error) as error:
-        raise BadInput(f"{harmless(str(error))}. {consequence}") from None
+        raise BadInput(f"{one_line(str(error))}. {consequence}") from None
     except OSError as error:
         what = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        raise BadInput(f"{harmless(what)}. {consequence}") from None
+        raise BadInput(f"{one_line(what)}. {consequence}") from None

@@ -9,7 +9,7 @@ import click
 from msgspec.structs import replace
 
 from drivers.card_sheet import MAX_SHEET_BYTES, format_card_sheet, parse_card_sheet
-from drivers.device import Arrival, LinkUp
+from drivers.messages import Arrival, LinkUp
 from drivers.readings import Garbled, Reading, UnknownCode
 from drivers.scans import ScannerSettings
 from studio.cli import BadInput

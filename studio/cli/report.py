@@ -10,6 +10,7 @@ from studio.evidence.dates import date_range
 from studio.evidence.elsewhere import left_out_between
 from studio.evidence.report_count import make_report
 from studio.evidence.report_views import report_csv, report_html, report_text
+from studio.files import real_path
 
 
 @click.command("report")
@@ -29,7 +30,7 @@ def command(
         start, end = date_range(first, last)
     except ValueError as error:
         raise BadInput(str(error)) from None
-    if html and csv and html.resolve() == csv.resolve():
+    if html and csv and real_path(html) == real_path(csv):
         raise BadInput("--html and --csv name the same file: give each its own")
     with journal_in(data_dir) as reader:
         for note in left_out_between(reader, data_dir, start, end):

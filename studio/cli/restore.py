@@ -7,8 +7,8 @@ import click
 
 from studio.cli._upkeep import failures
 from studio.cli.verify import read_hash, read_public_key
-from studio.mqtt.describe import harmless
 from studio.table.restoring import FINAL_REVISION
+from studio.text import one_line
 from studio.upkeep.bundle import CONFIG
 from studio.upkeep.restore import Orders, Restored, restore
 
@@ -80,4 +80,4 @@ def command(
     with failures("Nothing was restored."):
         done = restore(backup, directory, orders)
     for line in _summary(done, directory, void_in_doubt):
-        click.echo(harmless(line))
+        click.echo(one_line(line))

@@ -9,10 +9,10 @@ from studio.cli._pages import OUTPUT_FILE, journal_in, save
 from studio.evidence import elsewhere
 from studio.evidence import story_find as find
 from studio.evidence.dates import parse_moment
-from studio.evidence.page import printable
 from studio.evidence.story_teller import tell
 from studio.evidence.story_views import exhibits, rounds_text, story_html, story_text
 from studio.journal.reader import JournalReader
+from studio.text import printable
 
 _MOST_LISTED = 100
 

@@ -189,7 +189,7 @@ def _open(data_dir: Path, *, create: bool = False) -> Roster:
 
 def _check_owner(data_dir: Path) -> None:
     """The files are private, so a daemon could not read what another user wrote."""
-    if os.path.lexists(data_dir) and (owner := data_dir.stat().st_uid) != os.geteuid():
+    if os.access(data_dir, os.F_OK) and (owner := data_dir.stat().st_uid) != os.geteuid():
         raise BadInput(f"{data_dir}: run this as its owner: sudo -u '#{owner}' studio staff ...")
 
 

@@ -14,7 +14,7 @@ from studio.evidence.verify import hex_32_bytes, verify_journal, verify_recordin
 from studio.files import UnreadableFile, read_text
 from studio.journal.errors import JournalError
 from studio.journal.schema import JOURNAL_FILE
-from studio.mqtt.describe import harmless
+from studio.text import one_line
 
 
 def read_public_key(given: str) -> bytes:
@@ -112,7 +112,7 @@ def command(
             notes = [f"Left out: {what}." for what in left_out]
     except Finding as finding:
         for line in (f"BAD: {finding}", *getattr(finding, "__notes__", ())):
-            click.echo(harmless(line))
+            click.echo(one_line(line))
         raise SystemExit(1) from None
     except JournalError as error:
         raise BadInput(str(error)) from None
@@ -123,4 +123,4 @@ def command(
             f"{path} cannot be sorted ({error}): set TMPDIR to a disk with room"
         ) from None
     for line in (*_summary(chain, key is not None), *notes):
-        click.echo(harmless(line))
+        click.echo(one_line(line))

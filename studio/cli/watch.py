@@ -17,9 +17,10 @@ from studio.cli import BadInput
 from studio.cli._broker import broker_options
 from studio.mqtt import topics
 from studio.mqtt.connection import Connected, Connection, Message, Received, Subscribed
-from studio.mqtt.describe import describe, fields, harmless
+from studio.mqtt.describe import describe, fields
 from studio.mqtt.follower import Follower
 from studio.mqtt.settings import MqttSettings
+from studio.text import one_line
 
 MAX_PAYLOAD_BYTES = 1_000_000
 _LEAVES = ("events", "status")
@@ -82,7 +83,7 @@ class _Printer:
         if self._as_json:
             click.echo(payload if _fits(payload) else json.dumps(event, separators=(",", ":")))
         else:
-            lead = harmless(f"{header.time[11:19]:8} {table} {header.seq:>5}")
+            lead = one_line(f"{header.time[11:19]:8} {table} {header.seq:>5}")
             click.echo(f"{lead}  {describe(event)}")
 
     def _status(self, table: str, status: dict[str, Any]) -> None:
@@ -97,7 +98,7 @@ class _Printer:
         self._note(table, text)
 
     def _note(self, table: str, text: str) -> None:
-        click.echo(harmless(f"{'--':8} {table} {'':5}  {text}"), err=self._as_json)
+        click.echo(one_line(f"{'--':8} {table} {'':5}  {text}"), err=self._as_json)
 
 
 @click.command("watch")

@@ -8,7 +8,7 @@ import time
 import msgspec
 from msgspec import Struct
 
-from drivers.device import Arrival, DeviceMessage, LinkDown, LinkUp
+from drivers.messages import Arrival, DeviceMessage, LinkDown, LinkUp
 from studio.daemon.attestor import SOFTWARE_CHANGED, Attest, Attestor, Digested
 from studio.daemon.clock import TableClock
 from studio.daemon.desk import ATTEST, ROSTER_DAMAGED, UNKNOWN, Desk

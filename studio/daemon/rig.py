@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from drivers import readings as read
 from drivers.config import AutomaticSettings, DeviceSettings
-from drivers.device import Arrival, BaseDevice, DeviceMessage, LinkDown, LinkUp, Post, open_device
+from drivers.device import BaseDevice, Post, open_device
+from drivers.messages import Arrival, DeviceMessage, LinkDown, LinkUp
 from drivers.scans import may_spell_badge
 from drivers.vision.camera.device import Camera
 from drivers.vision.camera.messages import Aim, ModelInUse

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from studio.evidence.chain import Chain
-from studio.evidence.page import printable
 from studio.journal.history import Part
 from studio.journal.reader import JournalReader, read_journal
+from studio.text import printable
 
 _LONGEST_NUMBER = 18
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from studio.evidence.chain import Finding
+from studio.files import real_path
 from studio.journal.reader import JournalReader
 from studio.journal.schema import JOURNAL_FILE
 
@@ -38,7 +39,7 @@ def in_a_data_dir(target: Path, data_dir: Path) -> bool:
 
 
 def check_output(path: Path, data_dir: Path) -> None:
-    target = path.resolve()
+    target = real_path(path)
     if in_a_data_dir(target, data_dir):
         raise ValueError(f"{path} is in a table's data directory: write the export elsewhere")
     if target.exists() and not target.is_file():
@@ -47,7 +48,7 @@ def check_output(path: Path, data_dir: Path) -> None:
 
 def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
     """The file is replaced whole or not at all."""
-    target = path.resolve()
+    target = real_path(path)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".export-") as folder:
         draft = Path(folder) / target.name
         with draft.open("wb") as file:

@@ -5,15 +5,10 @@ from functools import cache
 import jinja2
 
 from studio.evidence.story_words import plain
-from studio.games.felt import Pocket
-from studio.games.roulette import SINGLE_ZERO
+from studio.games.roulette import pocket_colour
+from studio.text import printable
 
 _SUITS = dict(zip("SHDC", "♠♥♦♣", strict=True))
-
-
-def printable(text: str) -> str:
-    """Spells out whatever could move a cursor, break a line or turn text around."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def columns(rows: list[list[str]], right_from: int | None = None) -> list[str]:
@@ -31,10 +26,6 @@ def columns(rows: list[list[str]], right_from: int | None = None) -> list[str]:
 def clock(time: str, since: str = "") -> str:
     """Gives the date only where it is not that of `since`."""
     return time[11:-1] if time[:10] == since[:10] else time[:-1].replace("T", " ")
-
-
-def pocket_colour(pocket: Pocket) -> str:
-    return "green" if pocket in (0, "00") else "red" if pocket in SINGLE_ZERO[1::2] else "black"
 
 
 @cache

@@ -4,9 +4,10 @@ import csv
 import io
 import re
 
-from studio.evidence.page import clock, columns, printable, render
+from studio.evidence.page import clock, columns, render
 from studio.evidence.report import Report, Tally
 from studio.evidence.report_wheel import fair_band, strays, wheel_plot
+from studio.text import printable
 
 _HEADINGS = {
     "rounds": "Rounds",

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from studio.evidence.page import clock, columns, printable, render
+from studio.evidence.page import clock, columns, render
 from studio.evidence.story import Card, Change, Frame, Line, RoundSummary, Story
 from studio.evidence.story_frames import Checked, check_frame
 from studio.evidence.story_words import plain
+from studio.text import printable
 
 _VERDICTS = {
     "true": "matches its journaled hash",

@@ -21,8 +21,8 @@ from studio.table.entry import Secret, commitment, wall_time
 _HEX_32_BYTES = re.compile("[0-9a-f]{64}")
 # Short queries, so that a live table's write-ahead log can be recycled meanwhile.
 _PAGE = """
-SELECT e.seq, e.type, e.round, e.wall, e.ref, CAST(e.payload AS BLOB), CAST(e.secret AS BLOB),
-       r.id, r.number, r.wall
+SELECT e.seq, e.type, e.round, e.wall, e.at, e.ref, CAST(e.payload AS BLOB),
+       CAST(e.secret AS BLOB), r.id, r.number, r.wall
 FROM events e LEFT JOIN rounds r USING (seq) WHERE e.seq BETWEEN ? AND ? ORDER BY e.seq LIMIT 2000
 """
 # One statement, so that all are read at the same commit.
@@ -38,6 +38,7 @@ class _Stored(NamedTuple):
     type: str
     round: str | None
     wall: int
+    at: object
     ref: str | None
     payload: bytes | None
     secret: bytes | None
@@ -96,6 +97,8 @@ def _check_journal(journal: JournalReader, data_dir: Path, chain: Chain) -> None
     if (journal.first_seq, journal.first_prev) != (chain.next_seq, chain.hash):
         raise Finding(chain.next_seq, f"{data_dir} does not go on from the event before this")
     _check_base(journal)
+    if not isinstance(journal.one("SELECT value FROM meta WHERE key = 'delivered'"), int):
+        raise Finding(None, "its note of how far the events were delivered cannot be read")
     try:
         _check_events(journal, chain)
     except (sqlite3.Error, UnicodeError) as error:
@@ -194,6 +197,8 @@ def _check_columns(row: _Stored, event: Envelope) -> None:
     for column, value in public.items():
         if getattr(row, column) != value:
             raise Finding(row.seq, f"its `{column}` column does not agree with its payload")
+    if not isinstance(row.at, int):
+        raise Finding(row.seq, "its `at` column is not a time")
     opens = event.type == "round.opened"
     listing = (event.round, event.data.get("number"), wall) if opens else (None, None, None)
     if (row.listed_id, row.listed_number, row.listed_wall) != listing:
@@ -216,6 +221,7 @@ def _check_secret(secret: Secret, event: Envelope) -> None:
 
 def _check_file(journal: JournalReader) -> None:
     try:
+        journal.one("SELECT 1 FROM replies")
         verdict = journal.one("PRAGMA integrity_check(1)")
     except (sqlite3.Error, UnicodeError) as error:
         verdict = _cause(error)

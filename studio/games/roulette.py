@@ -22,6 +22,7 @@ DOUBLE_ZERO: tuple[Pocket, ...] = (
 # fmt: on
 _RED, _BLACK = SINGLE_ZERO[1::2], SINGLE_ZERO[2::2]
 
+Colour = Literal["red", "black", "green"]
 Cover = tuple[Pocket, ...]
 _SINGLE_ZERO_BETS: dict[str, list[Cover]] = {
     "split": [(0, 1), (0, 2), (0, 3)],
@@ -41,7 +42,7 @@ class RouletteRules(WheelRules, frozen=True, kw_only=True):
 
 class RouletteResult(Struct):
     pocket: Pocket
-    colour: Literal["red", "black", "green"]
+    colour: Colour
     pays: dict[str, str]
 
 
@@ -78,6 +79,10 @@ def _outside_bets() -> dict[str, Cover]:
     }
 
 
+def pocket_colour(pocket: Pocket) -> Colour:
+    return "red" if pocket in _RED else "black" if pocket in _BLACK else "green"
+
+
 class Roulette(Game[RouletteRules]):
     name = "roulette"
     rules_type = RouletteRules
@@ -103,9 +108,7 @@ class Roulette(Game[RouletteRules]):
         pays = {
             bet: str(36 // len(cover) - 1) for bet, cover in self.bets.items() if pocket in cover
         }
-        if pocket in _RED:
-            return RouletteResult(pocket, "red", pays)
-        return RouletteResult(pocket, "black" if pocket in _BLACK else "green", pays)
+        return RouletteResult(pocket, pocket_colour(pocket), pays)
 
     def remember(self, result: Json) -> Json:
         return {"pocket": result["pocket"], "colour": result["colour"]}

@@ -4,7 +4,8 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-MAX_LINE = 600
+from studio.text import one_line
+
 Data = dict[str, Any]
 
 
@@ -15,7 +16,7 @@ def describe(event: Data) -> str:
         line = _SENTENCES[kind](data)
     except (LookupError, TypeError, AttributeError, ValueError):
         line = f"{kind} {fields(data)}".rstrip()
-    return harmless(f"[test] {line}" if event.get("test") is True else line)
+    return one_line(f"[test] {line}" if event.get("test") is True else line)
 
 
 def fields(data: object) -> str:
@@ -23,12 +24,6 @@ def fields(data: object) -> str:
     if not isinstance(data, dict):
         return _value(data)
     return " ".join(f"{key}={_value(value)}" for key, value in data.items())
-
-
-def harmless(text: str) -> str:
-    """Text as one line of bounded length, with whatever could steer a terminal escaped."""
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[: MAX_LINE + 1])
-    return shown if len(shown) <= MAX_LINE else f"{shown[: MAX_LINE - 3]}..."
 
 
 def _value(value: object) -> str:

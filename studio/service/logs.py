@@ -8,17 +8,13 @@ import threading
 import traceback
 from types import TracebackType
 
+from studio.text import one_line
+
 log = logging.getLogger(__name__)
 
 MAX_LINE = 4000
 _PRIORITIES = ((logging.CRITICAL, 2), (logging.ERROR, 3), (logging.WARNING, 4), (logging.INFO, 6))
 _DEBUG = 7
-
-
-def one_line(text: str) -> str:
-    """Line breaks, terminal escapes and direction marks are spelt out, so they forge nothing."""
-    line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[: MAX_LINE + 1])
-    return line if len(line) <= MAX_LINE else line[: MAX_LINE - 1] + "…"
 
 
 def goes_to_journald() -> bool:
@@ -37,7 +33,7 @@ class Formatter(logging.Formatter):
         if record.exc_info and record.exc_info[1]:
             text = f"{text}: {_without_message(record.exc_info[1])}"
         priority = next((p for level, p in _PRIORITIES if record.levelno >= level), _DEBUG)
-        return (f"<{priority}>" if self._priorities else "") + one_line(text)
+        return (f"<{priority}>" if self._priorities else "") + one_line(text, MAX_LINE)
 
 
 def start_logging() -> None:

@@ -11,9 +11,9 @@ from collections import Counter
 from studio.engine import STORAGE_FAILED
 from studio.mqtt.describe import describe
 from studio.panel.picture import Picture
-from studio.service.logs import one_line
 from studio.service.notify import Notifier
 from studio.table.events import Event
+from studio.text import one_line
 
 log = logging.getLogger(__name__)
 

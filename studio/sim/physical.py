@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from drivers.angel_eye_frames import VirtualAngelEye
 from drivers.barcode_line import VirtualScanner
-from drivers.cammegh_slingshot import VirtualSlingshot
 from drivers.readings import PocketName, WheelPhase
 from drivers.registry import protocol_type
+from drivers.virtual_cammegh import VirtualSlingshot
 from studio.sim.coup_shoe import report_last
 
 _DECK = [rank + suit for suit in "SHDC" for rank in "A23456789TJQK"]

@@ -15,6 +15,7 @@ from drivers.vision.camera.folder import PICTURES
 from studio.evidence.chain import Finding
 from studio.evidence.landmarks import event_before
 from studio.evidence.verify import is_true_picture, picture_names, verify_journal
+from studio.files import real_path
 from studio.journal.history import Base, Closed, Part, base_of
 from studio.journal.journal import Journal, create_tables, open_journal, set_meta
 from studio.journal.reader import read_journal
@@ -39,7 +40,7 @@ class Archived(Struct, frozen=True):
 
 
 def archive(data_dir: Path, before: int, folder: Path) -> Archived:
-    folder = folder.resolve()
+    folder = real_path(folder)
     if folder.is_relative_to(data_dir.resolve()):
         raise Refused(f"{folder} is in the table's data directory: archive to another place")
     with read_journal(data_dir) as reader:

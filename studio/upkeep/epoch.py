@@ -66,7 +66,7 @@ def end_epoch(journal: Journal, state: State, number: int, data_dir: Path) -> No
     ended = (data_dir / JOURNAL_FILE).rename(data_dir / place / JOURNAL_FILE)
     with new_database(data_dir / JOURNAL_FILE) as db:
         create_tables(db, journal.table_id, journal.game_name, journal.public_key, number)
-        db.execute("ATTACH ? AS ended", (str(ended),))
+        db.execute("ATTACH ? AS ended", (bytes(ended),))
         with db:
             set_meta(db, {"parts": parts, "base": base_of(carried_over(state), FIRST_PREV, {})})
             db.execute("INSERT INTO replies SELECT * FROM ended.replies")

@@ -12,6 +12,7 @@ from msgspec import Struct
 from studio.evidence.chain import Chain, Finding
 from studio.evidence.recording import Recording, Unusable
 from studio.evidence.verify import verify_journal
+from studio.files import real_path
 from studio.journal.journal import Journal, open_journal
 from studio.journal.reader import read_journal
 from studio.software import software_digest
@@ -51,7 +52,7 @@ class Restored(Struct, frozen=True, kw_only=True):
 
 
 def restore(backup: Path, directory: Path, orders: Orders) -> Restored:
-    target = directory.resolve()
+    target = real_path(directory)
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise Refused(f"{directory} is in use, and nothing is ever replaced: name a new directory")
     target.parent.mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,8 @@ import time
 
 from click.testing import CliRunner
 
-from drivers.device import Arrival, LinkDown, open_device
+from drivers.device import open_device
+from drivers.messages import Arrival, LinkDown
 from drivers.recording import read_recording
 from drivers.virtual_port import VirtualPort
 from studio.cli import main

@@ -4,8 +4,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from drivers.cammegh_slingshot import VirtualSlingshot
 from drivers.registry import protocol_type
+from drivers.virtual_cammegh import VirtualSlingshot
 from drivers.virtual_port import VirtualPort
 from drivers.zebra_ssi import ACK
 from tests.support.broker import wait_until

@@ -18,8 +18,9 @@ import serial
 from drivers import device as device_module
 from drivers.barcode_line import BarcodeLine
 from drivers.config import settings_type
-from drivers.device import Arrival, BaseDevice, LinkDown, LinkUp, open_device
+from drivers.device import BaseDevice, open_device
 from drivers.link import LinkError
+from drivers.messages import Arrival, LinkDown, LinkUp
 from drivers.protocol import Output
 from drivers.readings import Card, Fault, Garbled, Pocket, WheelStatus
 from drivers.serial_link import SerialLink

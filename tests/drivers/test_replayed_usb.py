@@ -1,7 +1,8 @@
 import queue
 
 from drivers.config import settings_type
-from drivers.device import Arrival, open_device
+from drivers.device import open_device
+from drivers.messages import Arrival
 from drivers.registry import protocol_type
 
 

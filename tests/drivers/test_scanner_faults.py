@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from drivers.device import Arrival, LinkDown, LinkUp
+from drivers.messages import Arrival, LinkDown, LinkUp
 from drivers.readings import Garbled, UnknownCode
 from drivers.registry import protocol_type
 from studio.daemon.readings import as_input

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from drivers.device import Arrival, LinkDown, LinkUp
 from drivers.hid_keyboard import VirtualKeyboardScanner
 from drivers.hid_pos import VirtualPosScanner
+from drivers.messages import Arrival, LinkDown, LinkUp
 from drivers.usb_address import UsbAddress
 from tests.support.conformance import results
 from tests.support.devices import Bench, wait_until

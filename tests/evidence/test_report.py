@@ -11,7 +11,8 @@ from studio.evidence.dates import date_range
 from studio.evidence.report_count import make_report
 from studio.evidence.report_wheel import fair_band, wheel_plot
 from studio.games.roulette import DOUBLE_ZERO
-from tests.support.disputes import BACCARAT, BLACKJACK, ROULETTE, studio
+from tests.support.disputes import BACCARAT, BLACKJACK, ROULETTE
+from tests.support.journals import studio
 from tests.support.scenario import play
 
 TWO_DAYS = (

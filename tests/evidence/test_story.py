@@ -9,8 +9,8 @@ from studio.evidence.story_find import recent_rounds, rounds_named
 from studio.evidence.story_teller import tell
 from studio.sim.scenario.stage import StepFailed
 from studio.table import inputs as inp
-from tests.support.disputes import BACCARAT, BLACKJACK, POKER, ROULETTE, studio
-from tests.support.journals import finished, sql
+from tests.support.disputes import BACCARAT, BLACKJACK, POKER, ROULETTE
+from tests.support.journals import finished, sql, studio
 from tests.support.scenario import play
 
 

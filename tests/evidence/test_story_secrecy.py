@@ -9,7 +9,7 @@ from studio.evidence.story_find import recent_rounds
 from studio.evidence.story_teller import tell
 from studio.sim.scenario.stage import SUPERVISOR, StepFailed
 from studio.table import inputs as inp
-from tests.support.disputes import studio
+from tests.support.journals import studio
 from tests.support.scenario import play
 
 BLACKJACK = "game blackjack\nset burn_cards 0\nshoe\n"

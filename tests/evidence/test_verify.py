@@ -86,6 +86,7 @@ def test_a_change_to_any_event_names_that_event(played):
         ("UPDATE events SET type = 'step.done'", "round.result", "its `type` column"),
         ("UPDATE events SET round = NULL", "round.result", "its `round` column"),
         ("UPDATE events SET wall = wall + 1", "round.result", "its `wall` column"),
+        ("UPDATE events SET at = 'noon'", "round.result", "its `at` column"),
         ("UPDATE events SET ref = 'bob'", "decision.made", "its `ref` column"),
         ("UPDATE rounds SET number = 9", "round.opened", "the list of rounds"),
         ("DELETE FROM rounds", "round.opened", "the list of rounds"),
@@ -97,6 +98,19 @@ def test_a_changed_row_is_named(played, change, kind, what):
     seq = played.seqs(kind)[0]
     sql(played.dir, f"{change} WHERE seq = {seq}")
     assert_bad(studio("verify", played.dir), f"event {seq}: {what}")
+
+
+@pytest.mark.parametrize(
+    ("change", "what"),
+    [
+        ("DELETE FROM meta WHERE key = 'delivered'", "its note of how far"),
+        ("UPDATE meta SET value = 'all' WHERE key = 'delivered'", "its note of how far"),
+        ("DROP TABLE replies", "every event is sound, but"),
+    ],
+)
+def test_damage_that_a_table_could_not_run_on_is_found(played, change, what):
+    sql(played.dir, change)
+    assert_bad(studio("verify", played.dir), what)
 
 
 def test_a_secret_still_hidden_is_checked_and_never_shown(played):

@@ -1,6 +1,7 @@
 import pytest
 
-from studio.mqtt.describe import MAX_LINE, describe
+from studio.mqtt.describe import describe
+from studio.text import LONGEST_LINE
 
 DEALER = {"cards": ["TH", "KS"], "total": 20}
 SEAT = {"seat": 3, "hands": [{"cards": ["9S", "TD"], "total": 19, "outcome": "lose"}]}
@@ -50,4 +51,4 @@ def test_a_commissioning_round_is_marked():
 
 
 def test_a_line_is_bounded():
-    assert len(describe({"type": "x", "data": {"a": "\0" * 10_000}})) == MAX_LINE
+    assert len(describe({"type": "x", "data": {"a": "\0" * 10_000}})) == LONGEST_LINE

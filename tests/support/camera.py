@@ -5,7 +5,8 @@ import numpy as np
 import zxingcpp
 
 from drivers.config import settings_type
-from drivers.device import Arrival, LinkDown, LinkUp, open_device
+from drivers.device import open_device
+from drivers.messages import Arrival, LinkDown, LinkUp
 from drivers.vision.camera.folder import CameraFolder
 from drivers.vision.cards.drawing import Placed, draw_felt
 from tests.support.broker import wait_until

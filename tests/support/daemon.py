@@ -20,7 +20,7 @@ import urllib.request
 import uuid
 
 from drivers.barcode_line import VirtualScanner
-from drivers.cammegh_slingshot import VirtualSlingshot
+from drivers.virtual_cammegh import VirtualSlingshot
 from drivers.virtual_port import VirtualPort
 from studio.sim import child
 from studio.staff import Roster

@@ -1,8 +1,4 @@
-"""Tables with something to dispute, and the commands that tell of them."""
-
-from click.testing import CliRunner
-
-from studio.cli import main
+"""Tables with something to dispute."""
 
 BLACKJACK = """
 game blackjack
@@ -61,7 +57,3 @@ round
 pocket 5
 supervisor correct round=1 pocket=0 second=ana reason=checked-on-video note="ball sat in zero"
 """
-
-
-def studio(*words):
-    return CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)

@@ -1,9 +1,10 @@
-"""Every story in tests/scenarios holds, and a game server that follows it has the right felt."""
+"""Every story in tests/scenarios holds, verifies, and gives a game server the right felt."""
 
 import json
 
 import pytest
 
+from studio.evidence.chain import Chain, read_envelope
 from tests.support.follower import Follower
 from tests.support.scenario import SCENARIOS, play
 
@@ -15,9 +16,11 @@ def test_scenario(path):
     text = path.read_text()
     assert "\nexpect " in text or "\nstate " in text
     stage = play(text)
-    follower = Follower()
+    follower, chain = Follower(), Chain(bytes.fromhex(stage.engine.journal.public_key), None)
     for payload in stage.payloads():
         follower.take(payload, json.loads(payload))
+        chain.take(read_envelope(payload), payload)
+    chain.check_nothing_is_owed()
     if latest := stage.table.round:
         hands = latest.felt.hands().items()
         assert follower.hands(latest.id) == {p: [c.card for c in cards] for p, cards in hands}

@@ -12,7 +12,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from drivers.config import DeviceSettings
-from drivers.device import Arrival, BaseDevice, LinkDown, LinkUp, Post
+from drivers.device import BaseDevice, Post
+from drivers.messages import Arrival, LinkDown, LinkUp
 from drivers.readings import Reading
 from drivers.vision.camera import messages as msg
 from drivers.vision.camera.child import child_process

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from drivers import readings as read
 from drivers.config import DeviceSettings
-from drivers.device import Arrival, BaseDevice, DeviceMessage, LinkDown
+from drivers.device import BaseDevice
+from drivers.messages import Arrival, DeviceMessage, LinkDown
 from drivers.registry import protocol_type
 from drivers.vision.camera.device import Camera
 from studio.config import Config

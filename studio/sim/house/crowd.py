@@ -10,9 +10,8 @@ from typing import Literal
 from msgspec.structs import replace
 
 from studio.games.game import Json
-from studio.games.roulette import Roulette, RouletteRules
 from studio.kit import AnyBet, Bet, BlackjackBet, PokerBet
-from studio.kit.bets import side_bets
+from studio.kit.bets import side_bets, wheel_bets
 from studio.sim import players
 
 Manner = Literal["thinks", "decides-early", "leaves", "silent"]
@@ -74,6 +73,6 @@ def thinking_seconds(round_id: str, asked: int) -> float:
 def _spot(rng: Random, rules: Json) -> str:
     if sides := side_bets(rules):
         return rng.choice(sides)
-    layout = Roulette(RouletteRules(double_zero=rules["double_zero"], zero_bets=rules["zero_bets"]))
-    kind = rng.choice(sorted({bet.partition(":")[0] for bet in layout.bets}))
-    return rng.choice([bet for bet in layout.bets if bet.partition(":")[0] == kind])
+    layout = wheel_bets(rules)
+    kind = rng.choice(sorted({bet.partition(":")[0] for bet in layout}))
+    return rng.choice([bet for bet in layout if bet.partition(":")[0] == kind])

@@ -5,8 +5,8 @@ from random import Random
 
 from msgspec.structs import replace
 
-from drivers.cammegh_slingshot import VirtualSlingshot
 from drivers.readings import PocketName, WheelPhase
+from drivers.virtual_cammegh import VirtualSlingshot
 from studio.games.game import Json
 from studio.sim.moves import SUPERVISOR, Move, Tap
 from studio.sim.simulator.agenda import Agenda, Timer

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import pytest
 
-from drivers.device import LinkDown
+from drivers.messages import LinkDown
 from drivers.readings import Card, FeltSeen
 from drivers.vision.camera.messages import Aim
 from drivers.vision.camera.virtual import VirtualCamera
