@@ -31,7 +31,7 @@ def test_a_tap_on_its_way_does_not_answer_a_new_hold(shown):
     page.evaluate(COUNT_TAPS)
     stills.show(page, scenes.every_state()["reveal"])
     box = page.locator('[data-do="reveal"]').bounding_box()
-    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 1)
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 60)
     stills.show(page, scenes.every_state()["hold check-felt"])
     for sent in (0, 1):
         page.touchscreen.tap(box["x"] + 150, box["y"] + 30)

@@ -2,7 +2,7 @@
 import { pocket } from "/static/base/cards.js";
 import { el } from "/static/base/dom.js";
 import { icon } from "/static/base/icons.js";
-import { capital, t } from "/static/base/words.js";
+import { alarmName, capital, t } from "/static/base/words.js";
 
 const ICONS = { call: "bell", hold: "pause", offline: "cross", silent: "cross" };
 
@@ -31,7 +31,8 @@ export function drawTile({ id, group, stale, concerns, seconds, state, status })
 }
 
 function title({ kind, reason, device }) {
-  if (kind === "hold" || kind === "alarm") return t(`${kind}.${reason}`);
+  if (kind === "hold") return t(`hold.${reason}`);
+  if (kind === "alarm") return alarmName({ reason });
   if (kind === "stopped") return t(`phase.${reason}`);
   return t(`concern.${kind}`, { device });
 }

@@ -39,3 +39,16 @@ export function placeName(to) {
   const [kind, seat] = String(to).split(":");
   return t(`place.${kind}`, { seat });
 }
+
+// A seat's hands are told apart only once it has split.
+export function handName({ to, hand }, hands) {
+  const split = hand && hands.some((other) => other.to === to && other.hand > 1);
+  return split ? t("place.hand", { place: placeName(to), hand }) : placeName(to);
+}
+
+// Some devices only number their faults.
+export function alarmName({ reason }) {
+  const [, kind, code] = reason.match(/^(alarm|warning|self-test)-(.+)/) ?? [];
+  if (!kind) return t(`alarm.${reason}`);
+  return t(`alarm.coded.${kind}`, { code: kind === "self-test" ? code.replaceAll("-", " ") : code.toUpperCase() });
+}

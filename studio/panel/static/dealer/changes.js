@@ -2,14 +2,9 @@
 import { card, pocket } from "../base/cards.js";
 import { el } from "../base/dom.js";
 import { icon } from "../base/icons.js";
-import { capital, placeName, t } from "../base/words.js";
+import { capital, handName, t } from "../base/words.js";
 import { outcomeOf } from "./felt.js";
 import { score, tag } from "./hands.js";
-
-export function handName({ to, hand }, hands) {
-  const split = hands.some((other) => other.to === to && other.hand > 1);
-  return capital(split ? t("place.hand", { place: placeName(to), hand }) : placeName(to));
-}
 
 export function smallCards(hand) {
   if (!hand?.cards.length) return el("span.small-cards.muted", t("ruling.nothing"));
@@ -30,7 +25,7 @@ export function changes({ round, pockets }, preview, details) {
   const places = after.length ? [...new Map([...before, ...after].map((hand) => [key(hand), hand])).values()] : [];
   const rows = places
     .filter((place) => look(find(before, place)) !== look(find(after, place)))
-    .map((place) => change(handName(place, places), smallCards(find(before, place)), smallCards(find(after, place))));
+    .map((place) => change(capital(handName(place, places)), smallCards(find(before, place)), smallCards(find(after, place))));
   const number = details.pocket ?? preview.pocket;
   if (pockets.length && number != null && number !== round.pocket) {
     rows.push(change(t("felt.wheel"), round.pocket == null ? t("ruling.nothing") : pocket(round.pocket), pocket(number)));

@@ -3,7 +3,7 @@ import { button, choices, el } from "../base/dom.js";
 import { icon } from "../base/icons.js";
 import { latest } from "../base/live.js";
 import { sheet } from "../base/sheet.js";
-import { LANGUAGES, t } from "../base/words.js";
+import { LANGUAGES, alarmName, t } from "../base/words.js";
 import { refuse, take } from "./deeds.js";
 import { openDesk } from "./desk.js";
 import { chooseLanguage } from "./language.js";
@@ -13,6 +13,8 @@ const REPORTS = ["felt-differs", "exposed-card", "misplaced-card", "misdeal", "s
 const ON_THE_SCREEN = ["call-supervisor", "inspect", "confirm", "reveal", "peek-yes", "peek-no",
   "deal-unread", "new-cards", "shuffle", "finish-count"];
 const FORGOTTEN_MS = 30_000; // an open menu hides the prompt
+
+const alarm = (raised) => el("li", icon("warning"), raised.device && `${raised.device}: `, alarmName(raised));
 
 export function openMenu() {
   const view = latest();
@@ -44,11 +46,4 @@ export function openMenu() {
         button([icon("badge"), t("desk.sign-in")], () => (done(), openDesk()), "quiet", { "data-do": "desk" })),
     ];
   });
-}
-
-// Some devices only number their faults.
-function alarm({ reason, device }) {
-  const [, kind, code] = reason.match(/^(alarm|warning|self-test)-(.+)/) ?? [];
-  const text = kind ? t(`alarm.coded.${kind}`, { code: code.toUpperCase() }) : t(`alarm.${reason}`);
-  return el("li", icon("warning"), device && `${device}: `, text);
 }

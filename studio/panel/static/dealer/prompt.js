@@ -1,7 +1,7 @@
 // The one sentence that says what to do next, and the smaller line under it.
 import { el, paint } from "../base/dom.js";
 import { icon } from "../base/icons.js";
-import { capital, has, placeName, t } from "../base/words.js";
+import { capital, handName, has, t } from "../base/words.js";
 import { outcomeOf } from "./felt.js";
 import { ring } from "./rings.js";
 
@@ -83,10 +83,7 @@ function promptWords(view) {
   }
 }
 
-// A seat's hands are told apart only once it has split.
 function placeOf({ prompt, round }) {
   const to = prompt.to ?? (prompt.seats && `seat:${prompt.seats[0]}`);
-  if (!to) return "";
-  const split = round.hands.some((hand) => hand.to === to && hand.hand > 1);
-  return split && prompt.hand ? t("place.hand", { place: placeName(to), hand: prompt.hand }) : placeName(to);
+  return to ? handName({ to, hand: prompt.hand }, round.hands) : "";
 }

@@ -7,8 +7,8 @@ import { editCards } from "../base/mend.js";
 import { pickCard, pickPocket } from "../base/pickers.js";
 import { sheet } from "../base/sheet.js";
 import { signIn, signOut } from "../base/signin.js";
-import { has, refusalText, t } from "../base/words.js";
-import { changes, handName, smallCards } from "./changes.js";
+import { capital, handName, has, refusalText, t } from "../base/words.js";
+import { changes, smallCards } from "./changes.js";
 import { labelOf, refuse } from "./deeds.js";
 import { reading } from "./evidence.js";
 
@@ -28,7 +28,7 @@ function askHand({ round }) {
     const dealt = round.hands.filter(({ to }) => to === `seat:${seat}`);
     return (dealt.length ? dealt : [{ to: `seat:${seat}`, hand: 1, cards: [], actions: [] }])
       .filter(({ actions }) => !actions.includes("void"))
-      .map((hand) => [`${seat}/${hand.hand}`, { seat, hand: hand.hand }, handName(hand, round.hands), smallCards(hand)]);
+      .map((hand) => [`${seat}/${hand.hand}`, { seat, hand: hand.hand }, capital(handName(hand, round.hands)), smallCards(hand)]);
   });
   return pickTile(t("ask.hand"), hands);
 }

@@ -5,8 +5,8 @@ import { icon } from "../base/icons.js";
 import { latest } from "../base/live.js";
 import { pickOne } from "../base/pickers.js";
 import { toast } from "../base/sheet.js";
-import { refusalText, t } from "../base/words.js";
-import { alarmName, box, empty, isOffered, reasons, rows, verdict, when } from "./parts.js";
+import { alarmName, refusalText, t } from "../base/words.js";
+import { box, empty, isOffered, reasons, rows, verdict, when } from "./parts.js";
 
 function ruling(action, label, kind, office) {
   async function rule() {

@@ -7,8 +7,8 @@ import { editCards } from "../base/mend.js";
 import { pickOne, pickPocket } from "../base/pickers.js";
 import { sheet, toast } from "../base/sheet.js";
 import { signIn, signOut } from "../base/signin.js";
-import { refusalText, t } from "../base/words.js";
-import { felt, handName } from "./felt.js";
+import { capital, handName, refusalText, t } from "../base/words.js";
+import { felt } from "./felt.js";
 import { reasons } from "./parts.js";
 
 const LONGEST_NOTE = 200;
@@ -34,7 +34,7 @@ export async function correct(told, session) {
 }
 
 async function askHand(hands) {
-  const at = await pickOne(t("ask.hand"), hands.map((hand, index) => [index, handName(hand)]));
+  const at = await pickOne(t("ask.hand"), hands.map((hand, index) => [index, capital(handName(hand, hands))]));
   return at === null ? null : { seat: Number(hands[at].to.split(":")[1]), hand: hands[at].hand ?? 1 };
 }
 

@@ -5,8 +5,8 @@ import { button, el } from "../base/dom.js";
 import { icon } from "../base/icons.js";
 import { latest } from "../base/live.js";
 import { toast } from "../base/sheet.js";
-import { placeName, refusalText, t } from "../base/words.js";
-import { alarmName, box, empty, nameOf, rows, stat, verdict, when } from "./parts.js";
+import { alarmName, placeName, refusalText, t } from "../base/words.js";
+import { box, empty, nameOf, rows, stat, verdict, when } from "./parts.js";
 
 const ordered = new Map(); // when each wheel was last told to test itself
 

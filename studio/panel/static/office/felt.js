@@ -1,12 +1,7 @@
 // A round's cards or pocket, with what each bet pays.
 import { card, pocket } from "../base/cards.js";
 import { el } from "../base/dom.js";
-import { capital, placeName, t } from "../base/words.js";
-
-export function handName({ to, hand }) {
-  const name = capital(placeName(to));
-  return hand > 1 ? t("office.split-hand", { name, hand }) : name;
-}
+import { capital, handName, t } from "../base/words.js";
 
 function settled(result, { to, hand }) {
   const box = result?.seats?.find(({ seat }) => to === `seat:${seat}`);
@@ -22,22 +17,23 @@ function pays(odds = {}) {
 }
 
 export function headline(result) {
-  if ("pocket" in result) return [pocket(result.pocket), t(`office.colour.${result.colour}`)];
+  if ("pocket" in result) return [pocket(result.pocket), t(`colour.${result.colour}`)];
   if (result.winner) {
     const totals = Object.values(result).filter((part) => part?.cards).map(({ total }) => total);
     return `${t(`office.winner.${result.winner}`)}, ${totals.join("–")}`;
   }
   const { total, rank } = result.dealer;
-  const has = total ?? t(`office.rank.${rank}`).toLowerCase();
-  return t("office.dealer-has", { has, count: result.seats.length });
+  const has = total ?? t(`rank.${rank}`).toLowerCase();
+  const count = result.seats.length;
+  return count ? t("office.dealer-has", { has, count }) : t("outcome.dealer-has", { total: has });
 }
 
 export function felt({ hands, pocket: number, result }) {
   const drawHand = (hand) => {
     const { outcome, pays: odds } = settled(result, hand) ?? {};
-    const worth = [hand.total, hand.rank && t(`office.rank.${hand.rank}`), outcome && t(`office.outcome.${outcome}`)];
+    const worth = [hand.total, hand.rank && t(`rank.${hand.rank}`), outcome && t(`tag.${outcome}`)];
     return el(".hand", { "data-to": hand.to },
-      el("h4", handName(hand), el("span", worth.filter((part) => part != null).join(" · "))),
+      el("h4", capital(handName(hand, hands)), el("span", worth.filter((part) => part != null).join(" · "))),
       el(".cards", hand.cards.map(card)),
       odds && pays(odds));
   };

@@ -24,10 +24,5 @@ export const nameOf = (id) => latest().staff.find((person) => person.id === id)?
 export const isOffered = (action) => latest().actions.some((way) => way.action === action);
 export const reasons = () => latest().reasons.ruling.map((reason) => [reason, t(`reason.${reason}`)]);
 
-export function alarmName({ reason, device }) {
-  const finding = reason.match(/^self-test-(.+)/)?.[1].replaceAll("-", " ");
-  return finding ? t("office.self-test-found", { finding }) : t(`alarm.${reason}`, { device });
-}
-
 export const rows = (lines) =>
   el("table.rows", el("tbody", lines.map((cells) => el("tr", cells.map((cell) => el("td", cell))))));
