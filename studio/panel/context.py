@@ -1,8 +1,8 @@
 """What a route can reach.
 
-A package inside `studio.panel` adds routes by exposing `add_routes(app)`. A handler starts with
-`context = request.app[CONTEXT]` and `context.require(request, "supervisor")`, reads its body with
-`read(request, Type)`, and returns `reply(value)` or raises `Refusal(reason, status)`.
+A handler starts with `context = request.app[CONTEXT]` and `context.require(request, "supervisor")`,
+reads its body with `read(request, Type)`, and returns `reply(value)` or raises
+`Refusal(reason, status)`.
 """
 
 import asyncio
@@ -73,10 +73,7 @@ class Context:
         """Runs quick, read-only work on the table's loop."""
         answer: Future[T] = Future()
         self.post(Errand(work, answer))
-        try:
-            return await asyncio.wait_for(asyncio.wrap_future(answer), READ_SECONDS)
-        except TimeoutError:
-            raise Refusal("busy: the table did not answer", 503) from None
+        return await in_time(answer)
 
     def view(self) -> Json:
         picture = self.picture()
@@ -86,6 +83,13 @@ class Context:
 
 
 CONTEXT = web.AppKey("context", Context)
+
+
+async def in_time(answer: Future[T]) -> T:
+    try:
+        return await asyncio.wait_for(asyncio.wrap_future(answer), READ_SECONDS)
+    except TimeoutError:
+        raise Refusal("busy: the table did not answer", 503) from None
 
 
 def bearer(request: web.Request) -> str:

@@ -2,9 +2,7 @@
 
 import asyncio
 import contextlib
-import importlib
 import logging
-import pkgutil
 import socket
 import threading
 from collections.abc import Callable, Iterable
@@ -13,7 +11,7 @@ from pathlib import Path
 import msgspec
 from aiohttp import web
 
-from studio.panel import api
+from studio.panel import api, office
 from studio.panel.context import (
     CONTEXT,
     MAX_REQUEST_BYTES,
@@ -103,10 +101,7 @@ class Panel:
         app.router.add_get("/api/stream", self._stream, allow_head=False)
         app.router.add_static("/static", STATIC)
         app.add_routes([*api.routes, *self._more_routes])
-        for module in pkgutil.iter_modules([str(STATIC.parent)], f"{__package__}."):
-            package = importlib.import_module(module.name) if module.ispkg else None
-            if add_routes := getattr(package, "add_routes", None):
-                add_routes(app)
+        office.add_routes(app)
         return app
 
     async def _serve(self) -> None:

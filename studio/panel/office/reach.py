@@ -1,13 +1,12 @@
 """How a page's route gets at the bench, and at the journal."""
 
-import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from studio.journal.errors import JournalError
 from studio.journal.reader import JournalReader, read_journal
-from studio.panel.context import READ_SECONDS, Context, Refusal
+from studio.panel.context import Context, Refusal, in_time
 from studio.panel.office.bench import Bench, BenchErrand
 
 T = TypeVar("T")
@@ -19,7 +18,7 @@ _reader = ThreadPoolExecutor(1, "office")
 async def at_bench(context: Context, work: Callable[[Bench], T]) -> T:
     answer: Future[T] = Future()
     context.post(BenchErrand(work, answer))
-    return await _in_time(answer)
+    return await in_time(answer)
 
 
 async def in_journal(context: Context, work: Callable[[JournalReader], T]) -> T:
@@ -31,13 +30,6 @@ async def in_journal(context: Context, work: Callable[[JournalReader], T]) -> T:
             return work(journal)
 
     try:
-        return await _in_time(_reader.submit(read))
+        return await in_time(_reader.submit(read))
     except JournalError:
         raise Refusal("journal-unreadable", 503) from None
-
-
-async def _in_time(answer: Future[T]) -> T:
-    try:
-        return await asyncio.wait_for(asyncio.wrap_future(answer), READ_SECONDS)
-    except TimeoutError:
-        raise Refusal("busy: the table did not answer", 503) from None
