@@ -152,8 +152,11 @@ KINDS = {
 }
 
 
-def ways_out(table: Table, reason: str) -> list[Way]:
-    return KINDS[reason].ways(table)
+def ways_out(table: Table, reason: str, detail: Json) -> list[Way]:
+    ways = KINDS[reason].ways(table)
+    if "unrecorded" in detail and "move" not in detail:  # no moving can put that card on the record
+        return [way for way in ways if way.action != "moved"]
+    return ways
 
 
 def hold(
@@ -166,8 +169,9 @@ def hold(
 ) -> None:
     """Holds the table, unless it is held for this already."""
     if not any((held.reason, held.of) == (reason, of) for held in draft.table.holds):
-        ways = tuple(ways_out(draft.table, reason))
-        draft.emit(ev.TableHeld(reason, ways, of, detail or {}, by), secret)
+        detail = detail or {}
+        ways = tuple(ways_out(draft.table, reason, detail))
+        draft.emit(ev.TableHeld(reason, ways, of, detail, by), secret)
 
 
 def pictured(table: Table, *sources: str) -> Json:

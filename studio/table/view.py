@@ -66,7 +66,7 @@ def _hold(table: Table) -> Json | None:
         "id": hold.id,
         "reason": hold.reason,
         "detail": hold.detail,
-        "ways_out": ways_out(table, hold.reason),
+        "ways_out": ways_out(table, hold.reason, hold.detail),
         "others": [other.reason for other in table.holds[:-1]],
     }
 

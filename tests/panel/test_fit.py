@@ -80,7 +80,7 @@ def test_a_card_that_only_the_camera_knows_is_not_waved_on(shown):
     stills, page = shown
     stills.show(page, scenes.every_state()["hold camera-differs"])
     expect(page.locator("#evidence h3")).to_have_text(["The camera sees"])
-    assert page.locator('[data-do="moved"]:not(.primary)').count() == 1
+    assert page.locator('[data-do="moved"]').count() == 0
 
 
 def test_a_false_shuffle_is_told_to_the_pit_boss_alone(shown):

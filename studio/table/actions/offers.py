@@ -26,7 +26,8 @@ _CHORE_TAPS = {
 
 
 def offered(table: Table) -> list[Way]:
-    ways = ways_out(table, table.hold.reason) if table.hold else _in_play(table)
+    hold = table.hold
+    ways = ways_out(table, hold.reason, hold.detail) if hold else _in_play(table)
     ways += [Way(action, "dealer") for action in _dealer_any_time(table)]
     ways += [Way(action, "supervisor") for action in _supervisor_any_time(table)]
     return list(dict.fromkeys(ways))
