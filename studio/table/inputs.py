@@ -222,9 +222,10 @@ class Edit(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Details(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """What an action needs beyond its name. `hold` guards against a tap on a stale screen."""
+    """What an action needs beyond its name. `hold` and `revision` guard against a stale screen."""
 
     hold: int | None = None
+    revision: int | None = None
     reason: str | None = None
     note: str | None = None
     card: str | None = None

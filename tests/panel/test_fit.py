@@ -138,3 +138,14 @@ def test_the_big_road_turns_at_the_bottom_and_at_an_older_streak(shown):
     players = [*((1, row) for row in range(5)), (2, 4), (3, 4)]
     assert [(mark["column"], mark["row"]) for mark in marks] == [*bankers, *players, (2, 0)]
     assert {i: mark["ties"] for i, mark in enumerate(marks) if mark["ties"]} == {0: 1, 7: 2}
+
+
+def test_nobody_is_told_to_shuffle_pre_shuffled_cards(shown):
+    stills, page = shown
+    stage = play(
+        "game baccarat\nset pre_shuffled true\ntaps off\ndealer inspect\n"
+        "dealer new-cards batch=b1 colour=red"
+    )
+    stills.show(page, stage)
+    expect(page.locator("h1")).to_have_text("Cut and load")
+    expect(page.locator(".task li")).to_have_count(2)

@@ -239,6 +239,8 @@ def settled_round(draft: Draft, action: Action) -> Round:
     round_ = latest if not action.past or (latest and latest.id == action.past.id) else action.past
     if not round_ or round_.ending != "result":
         raise Refused("no-result-to-change")
+    if action.details.revision not in (None, round_.revision):
+        raise Refused("not-now")
     return round_
 
 

@@ -24,8 +24,8 @@ export function itemsOf(list) {
   return items;
 }
 
-export const numbered = (list) =>
-  el("ol.items", itemsOf(list).map((item, index) => el("li", el("span.bullet", index + 1), item)));
+export const numbered = (list, skipped = 0) =>
+  el("ol.items", itemsOf(list).slice(skipped).map((item, index) => el("li", el("span.bullet", index + 1), item)));
 
 // An inspection is signed for, so each of its items is ticked first.
 export const isInspected = () => ticked.size === itemsOf("inspect").length;
@@ -37,7 +37,7 @@ export function drawChecklist(node, view) {
   paint(node, [view.prompt, view.batch], () => el(".cloth.checklist",
     step !== "sign-in" && progress(step),
     el(".task",
-      step === "inspect" ? ticks() : numbered(step),
+      step === "inspect" ? ticks() : numbered(step, step === "shuffle" && view.rules.pre_shuffled ? 1 : 0),
       expected != null && tally(counted, expected),
       step === "burn" && el(".burns", Array.from({ length: Math.min(count, MOST_BACKS) }, () => card(null)))),
     view.batch && el("p.batch", t("list.batch", { id: view.batch.id, colour: t(`colour.${view.batch.colour}`) }))));

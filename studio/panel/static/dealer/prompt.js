@@ -65,6 +65,8 @@ function promptWords(view) {
       return [prompt.face_up ? sentence : t("prompt.deal.face-down", values), hint];
     case "burn":
       return [sentence, prompt.unread ? t("hint.unread.burn") : hint];
+    case "shuffle":
+      return [view.rules.pre_shuffled ? t("prompt.shuffle.pre-shuffled") : sentence, hint];
     case "deciding":
       return [prompt.seats.length > 1 ? t("prompt.deciding.several") : sentence, hint];
     case "confirm-result":

@@ -41,8 +41,7 @@ export function drawTaps(node, view) {
   const needsBoss = isStopped(view);
   const doubted = Boolean(hold) && [hold.reason, ...hold.others].includes("felt-differs");
   const counting = prompt.counted < prompt.expected;
-  const nothingToMove = hold?.reason === "camera-differs" && !hold.detail.move;
-  const urged = (name) => name === next.at(-1) && !NEVER_URGED.includes(name) && !counting && !nothingToMove;
+  const urged = (name) => name === next.at(-1) && !NEVER_URGED.includes(name) && !counting;
   const tap = (name, label, kind, disabled) =>
     button(label, () => take(name, hold?.id), kind, { "data-do": name, disabled });
   paint(node, [next, hold?.id, hold?.reason, stopped, needsBoss, doubted, counting], () => [

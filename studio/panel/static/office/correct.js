@@ -40,6 +40,7 @@ async function askHand(hands) {
 
 function confirm(action, title, told, details, after, session) {
   const { id: round, number } = told.story.round;
+  const revision = told.story.revisions.at(-1).number;
   let reason, note;
   return sheet(`${title} · ${t("office.round", { number })}`, (done) => {
     const noted = el("q.clipped", { hidden: true });
@@ -54,7 +55,7 @@ function confirm(action, title, told, details, after, session) {
     async function submit() {
       const second = await signIn(t("office.second"), { once: true, except: session.person.id });
       if (!second) return;
-      const answer = await act(action, { ...details, round, reason, note: note || undefined }, { by: session, second, id: tap });
+      const answer = await act(action, { ...details, round, revision, reason, note: note || undefined }, { by: session, second, id: tap });
       signOut(second);
       if (answer.ok) return done(true);
       // With no answer the ruling may stand, and the same id keeps it from being made twice.

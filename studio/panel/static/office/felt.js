@@ -22,6 +22,7 @@ export function headline(result) {
     const totals = Object.values(result).filter((part) => part?.cards).map(({ total }) => total);
     return `${t(`office.winner.${result.winner}`)}, ${totals.join("–")}`;
   }
+  if (!result.dealer) return ""; // a new game's result may have any shape
   const { total, rank } = result.dealer;
   const has = total ?? t(`rank.${rank}`).toLowerCase();
   const count = result.seats.length;
