@@ -37,8 +37,9 @@ SCRIPTS = {
         "dealer resume\nplay\nexpect round.result seats.rank=three-of-a-kind",
     ),
     "roulette": (
-        "round\npocket 17\nround\nwheel spinning",
-        "land 4\nexpect round.result pocket=4",
+        "devices wheel=primary top=witness\nround\nfrom top pocket 17\npocket 17\n"
+        "round\nwheel spinning\nfrom top wheel spinning\nfrom top land 4",
+        "land 4\nexpect round.result pocket=4 witnesses=top",
     ),
 }
 
