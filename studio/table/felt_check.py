@@ -14,6 +14,7 @@ from studio.table import holds
 from studio.table.draft import Draft, Refused
 from studio.table.inputs import Edit, FeltReport
 from studio.table.mend import edited, plan, sequence_of
+from studio.table.redeal import redeal
 from studio.table.witnesses import vouch
 
 
@@ -67,21 +68,44 @@ def _proposal(draft: Draft, seen: Counter[str], unrecorded: Counter[str]) -> Jso
         fitting = {faces: edit for edit in edits if (faces := _fit(draft, sequence, edit, seen))}
         if fitting:
             # A camera cannot tell the order of the cards in one place, and the order may pay.
-            only = [msgspec.to_builtins(edit) for edit in fitting.values()]
-            return {"edits": only} if len(only) == 1 else {}
+            edit, *rivals = fitting.values()
+            if rivals or _has_twin(live.felt, edit, vouched) or not _mends(draft, sequence, edit):
+                return {}
+            return {"edits": [msgspec.to_builtins(edit)]}
     return {}
 
 
 def _fit(
     draft: Draft, sequence: list[Drawn], edit: Edit, seen: Counter[str]
 ) -> tuple[str | None, ...]:
-    """The faces in their dealing order after the edit, if the felt is then as seen."""
+    """The faces in their dealing order after the edit, if that explains what is seen.
+
+    A wrong record may have called for more cards than were due, and those lie there too.
+    """
     try:
-        mended = plan(draft, draft.round, edited(sequence, (edit,)))
+        cards = edited(sequence, (edit,))
     except Refused:
         return ()
-    fits = _face_up(mended.felt) == seen and not mended.spare
-    return tuple(laid.card for laid in mended.felt.cards) if fits else ()
+    dealt = redeal(draft.table.game, draft.round.felt, cards)
+    placed, spare = _face_up(dealt.felt), sorted(card.card or "" for card in dealt.spare)
+    fits = placed <= seen and _cards(seen - placed) == spare
+    return tuple(card.card for card in cards) if fits else ()
+
+
+def _has_twin(felt: Felt, edit: Edit, vouched: set[int]) -> bool:
+    """Whether an equal card in the same place could as well be the one that was misread."""
+    if edit.op != "replace":
+        return False
+    chosen = felt.cards[edit.position - 1]
+    others = (laid for laid in felt.cards if laid is not chosen and laid.id not in vouched)
+    return any((laid.card, laid.place.to) == (chosen.card, chosen.place.to) for laid in others)
+
+
+def _mends(draft: Draft, sequence: list[Drawn], edit: Edit) -> bool:
+    try:
+        return not plan(draft, draft.round, edited(sequence, (edit,))).spare
+    except Refused:
+        return False
 
 
 def _cards(placed: Counter[str]) -> list[str]:

@@ -44,7 +44,7 @@ class Referee:
         self.commands.hear(event, now)
         self._commitments.hear(event)
         self.progress.hear(event)
-        self._bets.hear(event)
+        self._bets.hear(event, now)
         self._secrecy.hear(event, record.payload)
         for harm, check in (
             (EXPOSURES, self._secrecy.check_face),

@@ -30,7 +30,9 @@ def apply_to_round(round_: Round, entry: Entry, game_name: str) -> Round:
     match entry.event:
         case ev.CardDealt() as dealt:
             laid = Laid(entry.seq, dealt.card, dealt.source, Place(dealt.to, dealt.hand))
-            return replace(round_, felt=felt.lay(laid), changed_at=entry.at)
+            # What was ruled on may have been this card, which may now have been misread.
+            disputed = tuple(each for each in round_.disputed if each.split()[0] != dealt.to)
+            return replace(round_, felt=felt.lay(laid), disputed=disputed, changed_at=entry.at)
         case ev.CardRevealed(of, card, _, source):
             return replace(round_, felt=felt.turn_up(of, card, source), changed_at=entry.at)
         case ev.Witnessed(source, of):

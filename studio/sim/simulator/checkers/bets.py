@@ -9,7 +9,8 @@ from studio.sim.simulator.checkers import Broken
 class Bets:
     """`outcome_at` is when the round's first card left the shoe, or its ball came to rest.
 
-    `bets_until` is when the game server, by its own account, took a round's last bet.
+    `bets_until` is when the game server, by its own account, took a round's last bet. If the
+    table's clock is ahead, that may be after the true close; docs/trust.md owns up to that.
     """
 
     def __init__(
@@ -17,12 +18,14 @@ class Bets:
     ) -> None:
         self._outcome_at, self._bets_until = outcome_at, bets_until
         self._locked = self._ruled_unseen = False
+        self._closes = 0
 
-    def hear(self, event: Json) -> None:
+    def hear(self, event: Json, now: int) -> None:
         data = event["data"]
         match event["type"]:
             case "round.opened":
                 self._locked = self._ruled_unseen = False
+                self._closes = now + round(1000 * data["seconds"])
             case "bets.locked":
                 self._locked = True
             case "table.resumed" | "hold.ended" if data["reason"] == "early-card":
@@ -30,6 +33,6 @@ class Bets:
             case "card.dealt" | "pocket.read" if not self._locked:
                 raise Broken("bets", "Play was published before the lock", event)
             case "round.result" if not self._ruled_unseen:
-                known = self._outcome_at()
-                if known is not None and (gap := self._bets_until(event["round"]) - known) > 0:
+                known, until = self._outcome_at(), self._bets_until(event["round"])
+                if known is not None and (gap := min(until, self._closes) - known) > 0:
                     raise Broken("bets", f"Bets were taken for {gap} ms on a known outcome", event)
