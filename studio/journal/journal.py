@@ -39,10 +39,16 @@ class Journal(JournalReader):
         last = self.select("1 ORDER BY seq DESC LIMIT 1")
         self.last_seq = last[0].seq if last else self.first_seq - 1
         self._prev = digest(last[0].payload) if last else self.first_prev
-        self.delivered: int = self.one("SELECT value FROM meta WHERE key = 'delivered'")
+        self.delivered = self._read_cursor()
         self._stored_cursor = self.delivered
         self._snapshot_seq = 0
         self._newest: list[Row] = []
+
+    def _read_cursor(self) -> int:
+        """A damaged one counts as nothing delivered: an event may come twice, but must come."""
+        stored = self.one("SELECT value FROM meta WHERE key = 'delivered'")
+        sound = isinstance(stored, int) and self.first_seq - 1 <= stored <= self.last_seq
+        return int(stored) if sound else self.first_seq - 1
 
     def first_state(self) -> State:
         return self.base.table_state() if self.base else new_state(self.game_name)
@@ -131,7 +137,7 @@ class Journal(JournalReader):
         self.db.execute("INSERT INTO snapshots VALUES (?,?,?)", snapshot)
 
     def _store_cursor(self) -> None:
-        self.db.execute("UPDATE meta SET value = ? WHERE key = 'delivered'", (self.delivered,))
+        set_meta(self.db, {"delivered": self.delivered})
         self._stored_cursor = self.delivered
 
     def earlier_reply(self, command_id: str) -> tuple[str | None] | None:

@@ -16,6 +16,7 @@ from studio.evidence.chain import Finding
 from studio.evidence.landmarks import event_before
 from studio.evidence.verify import is_true_picture, picture_names, verify_journal
 from studio.files import real_path
+from studio.games import all_games
 from studio.journal.history import Base, Closed, Part, base_of
 from studio.journal.journal import Journal, create_tables, open_journal, set_meta
 from studio.journal.reader import read_journal
@@ -45,6 +46,8 @@ def archive(data_dir: Path, before: int, folder: Path) -> Archived:
         raise Refused(f"{folder} is in the table's data directory: archive to another place")
     with read_journal(data_dir) as reader:
         identity = reader.table_id, reader.game_name
+        if reader.game_name not in all_games():
+            raise Refused(f"{data_dir} names no known game: run `studio verify` on it")
     with open_journal(data_dir, *identity, software_digest()) as journal:
         pictures = _delete_archived_pictures(journal, data_dir)  # what a crash left undone
         last, why_no_further = last_to_archive(journal, before)

@@ -143,3 +143,14 @@ def test_a_damaged_journal_does_not_start(damage, tmp_path):
     sql(tmp_path, damage)
     with pytest.raises(JournalError, match="run `studio verify`"), reopen(tmp_path) as journal:
         journal.recover()
+
+
+@pytest.mark.parametrize("cursor", [None, "all", -5, 10**9])
+def test_a_damaged_cursor_counts_as_nothing_delivered(tmp_path, cursor):
+    play(STORIES["baccarat"], tmp_path).engine.journal.close()
+    sql(tmp_path, "UPDATE meta SET value = ? WHERE key = 'delivered'", cursor)
+    with reopen(tmp_path) as journal:
+        assert journal.delivered == 0
+        journal.mark_delivered(3)
+    with reopen(tmp_path) as journal:
+        assert journal.delivered == 3

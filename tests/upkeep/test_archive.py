@@ -174,3 +174,9 @@ def test_a_base_that_no_table_could_start_from_is_a_finding(data):
     assert (verified.exit_code, "state that it starts from" in verified.stdout) == (1, True)
     config = write_table_config(data.parent, "baccarat")
     assert studio("backup", config, data.parent / "table.backup").exit_code == 1
+
+
+def test_a_journal_that_names_no_game_is_refused(data):
+    sql(data, "UPDATE meta SET value = 'junk' WHERE key = 'game'")
+    refused = archive(data)
+    assert (refused.exit_code, "names no known game" in refused.stderr) == (2, True)
