@@ -89,7 +89,8 @@ class _Table:
         if state:
             for reason in (state.hold.reason, *state.hold.others) if state.hold else ():
                 yield Concern("call") if reason == "supervisor-called" else Concern("hold", reason)
-            if state.prompt.key in _STOPPED_PROMPTS and state.mode != "closed":
+            needed = state.mode != "closed" or state.has_live_round
+            if state.prompt.key in _STOPPED_PROMPTS and needed:
                 yield Concern("stopped", state.prompt.key)
             yield from (Concern("alarm", alarm.reason, alarm.device) for alarm in state.alarms)
 
@@ -154,8 +155,10 @@ class Board:
         group: Literal["urgent", "watch", "running", "resting"]
         if concerns:
             group = "urgent" if _KINDS.index(concerns[0].kind) <= _LAST_URGENT else "watch"
+        elif table.state and (table.state.mode == "open" or table.state.has_live_round):
+            group = "running"
         else:
-            group = "running" if table.state and table.state.mode == "open" else "resting"
+            group = "resting"
         unseen = any(c.kind in ("offline", "silent", "uplink", "unreadable") for c in concerns)
         stale = unseen or not table.alive or self._broker is None
         seconds = int(now - table.since[concerns[0]]) if concerns else None

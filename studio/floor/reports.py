@@ -60,6 +60,11 @@ class State(Struct):
     shoe: Shoe | None = None
     history: list[Outcome] = []
 
+    @property
+    def has_live_round(self) -> bool:
+        """A pause or a close waits for it to end."""
+        return self.round is not None and self.round.phase in ("betting", "closed", "playing")
+
 
 class Device(Struct):
     online: bool

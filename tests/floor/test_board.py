@@ -49,6 +49,23 @@ def test_those_that_need_a_person_come_first(board):
     assert tiles[0].seconds == 7
 
 
+@pytest.mark.parametrize(
+    ("mode", "phase", "prompt", "group"),
+    [
+        ("closed", "playing", "device-lost", "urgent"),
+        ("closed", "playing", "no-server", "urgent"),
+        ("closed", "closed", "no-more-bets", "running"),
+        ("paused", "betting", "betting", "running"),
+        ("paused", "result", "paused", "resting"),
+        ("closed", "void", "device-lost", "resting"),
+    ],
+)
+def test_a_table_is_in_play_until_its_last_round_ends(board, mode, phase, prompt, group):
+    state = {"mode": mode, "round": {"number": 1, "phase": phase}, "prompt": {"key": prompt}}
+    say(board, "t", "state", STATE | state)
+    assert board.view(0)["tables"][0].group == group
+
+
 def test_a_stored_online_is_not_trusted_and_our_own_outage_blames_no_table(board):
     say(board, "t", "state", STATE)
     beat(board, "t", 0)

@@ -30,6 +30,7 @@ def test_a_real_table_from_play_to_a_call_to_offline(tmp_path, broker):
         table.kill()
         expect(page.locator("#needs .concern strong")).to_have_text("Offline")
         expect(tile).to_contain_text("Last known")
+        expect(page).to_have_title("(1) Floor")
 
         state = {"game": MARKUP, "mode": "open", "prompt": {"key": MARKUP}}
         state |= {"dealer": {"name": MARKUP}, "history": [{"winner": MARKUP}]}
@@ -42,6 +43,7 @@ def test_a_real_table_from_play_to_a_call_to_offline(tmp_path, broker):
 
         broker.stop()
         expect(page.locator("#warning")).to_contain_text("the broker cannot be reached")
+        assert page.title() == "Not live · Floor"
         child.stop(floor)
         expect(page.locator("#warning")).to_contain_text("this page has lost")
 

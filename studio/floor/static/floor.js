@@ -36,6 +36,7 @@ function warn(text, stale) {
   node.hidden = !text;
   if (node.textContent !== text) node.textContent = text;
   document.body.classList.toggle("blind", stale);
+  if (stale) document.title = t("title.blind");
 }
 
 function place(section, tables) {
