@@ -1,11 +1,15 @@
 """The pit boss's and the technician's pages, by touch."""
 
+from contextlib import contextmanager
+
 import pytest
 from playwright.sync_api import expect
 
 from studio.staff import Roster
 from tests.support.browser import open_page
 from tests.support.daemon import PIN, RunningTable
+from tests.support.scenario import play
+from tests.support.stills import BLACKJACK, open_stills
 
 pytestmark = pytest.mark.usefixtures("one_browser")
 
@@ -105,3 +109,40 @@ def test_a_technician_checks_the_scanner_and_attests(tmp_path, broker):
             expect(page.locator(".hex").first).to_have_text(attested["software"])
             assert table.stop() == 0
             expect(page.locator("#stale")).to_be_visible()
+
+
+@contextmanager
+def office_of(stills):
+    """A still has no journal, so its lists are empty."""
+
+    def prepare(page):
+        lists = {"rounds": [], "history": []}
+        page.route("**/api/office/{rounds*,alarms}", lambda route: route.fulfill(json=lists))
+
+    with open_page(stills.panel.url + "office", prepare=prepare) as page:
+        sign_in(page, "boss")
+        yield page
+
+
+def test_the_modes_shown_are_the_tables_own(tmp_path):
+    testing = BLACKJACK + "supervisor test-on reason=commissioning\n"
+    keyed = play(testing + "round 1\nsupervisor key-in card=KH reason=device-fault\n")
+    with open_stills(tmp_path) as (stills, panel), office_of(stills) as page:
+        tap(page, "[data-page=modes]")
+        stills.show(panel, keyed)
+        expect(page.locator("#head .tag")).to_have_text(["Test mode"])
+        expect(page.locator("#page .tag")).to_have_text(["On", "Off"])
+        stills.show(panel, keyed, write_error="disk full")
+        expect(page.locator("#page")).to_have_text("The table cannot save")
+        stills.show(panel, play(BLACKJACK + "supervisor manual-on reason=device-fault\n"))
+        expect(page.locator("#head .tag")).to_have_text(["Manual mode"])
+
+
+def test_findings_that_cannot_be_had_are_no_all_clear(tmp_path):
+    with open_stills(tmp_path) as (stills, _), office_of(stills) as page:
+        page.route("**/api/findings", lambda route: route.abort())
+        tap(page, "[data-page=alarms]")
+        expect(page.locator("#page .error")).to_contain_text("The table did not answer")
+        expect(page.locator("#page")).not_to_contain_text("No alarms")
+        page.unroute("**/api/findings")
+        expect(page.locator("#page")).to_contain_text("No alarms")

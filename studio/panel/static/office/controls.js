@@ -22,16 +22,17 @@ export const alarms = {
   name: "alarms",
   role: "supervisor",
   async load({ ask, session }) {
-    const [past, { shuffle, bias }] = await Promise.all([ask("alarms"), call("/api/findings", { session })]);
-    return { ...past, standing: latest().alarms, findings: [shuffle, bias].filter(Boolean) };
+    const [past, { shuffle, bias, error }] = await Promise.all([ask("alarms"), call("/api/findings", { session })]);
+    return { ...past, standing: latest().alarms, findings: [shuffle, bias].filter(Boolean), unanswered: error };
   },
-  draw: ({ standing, findings, history }, office) => [
+  draw: ({ standing, findings, unanswered, history }, office) => [
     box(t("office.standing-alarms"),
       standing.map((alarm) => el("p.alarm", icon("warning"), alarmName(alarm), el("span.muted", alarm.device))),
       findings.map((finding) => el("p.alarm", { lang: "en" }, icon("eye"), finding)),
+      unanswered && el("p.error", refusalText(unanswered)),
       standing.length > 0 && el(".bar", el("p.muted", t("office.clear-lead")),
         ruling("clear-alarms", t("office.clear"), null, office)),
-      !standing.length && !findings.length && empty(t("office.no-alarms"))),
+      !standing.length && !findings.length && !unanswered && empty(t("office.no-alarms"))),
     history.length > 0 && box(t("office.earlier"), rows(history.map((event) => [
       when(event.time),
       [alarmName(event), " ", el("span.muted", event.device)],
@@ -40,10 +41,14 @@ export const alarms = {
   ],
 };
 
+// The view's `manual_entry` is no guide: one keyed card sets it too.
+export const switches = () => ({ test: latest().test, manual: isOffered("manual-off") });
+
 export const modes = {
   name: "modes",
   role: "supervisor",
-  load: () => ({ test: isOffered("test-off"), manual: isOffered("manual-off") }),
+  // A table that cannot save offers nothing, which would read as "off".
+  load: () => (latest().write_error ? { ok: false, error: "storage-failed" } : switches()),
   draw: (facts, office) => Object.entries(facts).map(([mode, on]) => box(null, el(".bar",
     el("div",
       el("h2.tags", t(`office.flag.${mode}`), el("span.tag", { class: on && "warn" }, t(on ? "office.on" : "office.off"))),

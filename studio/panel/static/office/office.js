@@ -9,7 +9,7 @@ import { follow, latest } from "../base/live.js";
 import { admit, signIn, whileActive } from "../base/signin.js";
 import { refusalText, t, useLanguage } from "../base/words.js";
 import { cameras } from "./cameras.js";
-import { alarms, modes } from "./controls.js";
+import { alarms, modes, switches } from "./controls.js";
 import { devices, software, testScan } from "./devices.js";
 import { empty } from "./parts.js";
 import { rounds } from "./rounds.js";
@@ -78,7 +78,7 @@ async function work(session) {
         "data-page": page.name,
       })),
     ]);
-    const flags = [view.hold && "held", view.test && "test", view.manual_entry && "manual"].filter(Boolean);
+    const flags = Object.entries({ held: view.hold, ...switches() }).filter(([, on]) => on).map(([flag]) => flag);
     paint($("head"), [current.name, flags, view.mode], () => [
       el("h1", t(`office.page.${current.name}`)),
       flags.map((flag) => el("span.tag.warn", icon("warning"), t(`office.flag.${flag}`))),
