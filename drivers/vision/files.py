@@ -1,6 +1,7 @@
 """Reads stills and video files as 8-bit BGR pixels, the right way up."""
 
 import itertools
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -83,7 +84,8 @@ def read_video(path: Path, every: int = 1) -> Iterator[tuple[int, float, Pixels]
         _size_of(path)
     except OSError as error:
         raise PictureError(f"{path}: {error.strerror}") from error
-    capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
+    name: Any = os.fsencode(path.resolve())  # OpenCV crashes on a `str` that is not UTF-8
+    capture = cv2.VideoCapture(name, cv2.CAP_FFMPEG)
     try:
         for number in itertools.count():
             if not capture.grab():
