@@ -24,15 +24,20 @@ class Frame(NamedTuple):
     pixels: Pixels
 
 
+def _is_device(path: str) -> bool:
+    try:
+        return path.startswith("/dev/") or Path(path).is_char_device()
+    except OSError:  # as in a folder that is closed to this user
+        return False
+
+
 class Feed:
     """`trouble` says why no frame is coming, where that is known. It never quotes the address."""
 
     def __init__(self, settings: CameraSettings) -> None:
         self._settings, self._address = settings, settings.address
         self._is_stream = "://" in self._address
-        self._is_device = not self._is_stream and (
-            self._address.startswith("/dev/") or Path(self._address).is_char_device()
-        )
+        self._is_device = not self._is_stream and _is_device(self._address)
         self.newest: Frame | None = None
         self.trouble: str | None = None
         self._arrived = threading.Condition()

@@ -15,6 +15,7 @@ Point = tuple[float, float]
 _QUARTERS = on_plane(1.0, np.arange(4) / 4)
 _NUMBERS = 0.92
 _LARGEST_SHIFT = 0.2
+_LONGEST_SIDE = 1 << 20  # OpenCV reads no picture that is wider or higher
 
 
 class Calibration(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -30,6 +31,8 @@ class Calibration(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     pocket_shift: Point = (0.0, 0.0)
 
     def __post_init__(self) -> None:
+        if not all(0 < side <= _LONGEST_SIDE for side in self.size):
+            raise ValueError("size is no picture's width and height")
         points = np.array(self.points, float)
         if not np.all(np.abs(points) < 4 * max(self.size)):
             raise ValueError("a control point is far outside the picture")

@@ -111,7 +111,12 @@ def test_a_file_is_played_once_at_its_own_pace(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "reason"), [("absent.avi", "no such camera"), ("notes.avi", "the file is no video")]
+    ("name", "reason"),
+    [
+        ("absent.avi", "no such camera"),
+        ("notes.avi", "the file is no video"),
+        pytest.param("x" * 300, "no such camera", id="a path that cannot be looked up"),
+    ],
 )
 def test_what_is_no_camera_is_an_outage(tmp_path, name, reason):
     (tmp_path / "notes.avi").write_text("hello")

@@ -57,12 +57,15 @@ def test_the_calibration_is_kept_and_a_knocked_camera_finds_the_wheel_again(tmp_
     assert moved == pytest.approx((30, 0), abs=3)
 
 
-def test_a_damaged_calibration_is_left_for_the_technician(tmp_path, spin):
+@pytest.mark.parametrize("damage", [{"cells": 12}, {"size": [10**400, 400]}])
+def test_a_damaged_calibration_is_left_for_the_technician(tmp_path, spin, damage):
+    points = [[300, 200], [200, 300], [100, 200], [200, 100]]
+    damaged = {"size": [480, 400], "cells": 37, "points": points} | damage
     folder = CameraFolder(tmp_path, "top")
-    folder.save_calibration({"cells": 12})
+    folder.save_calibration(damaged)
     eye = WheelEye(SETTINGS, folder)
     assert watch(eye, spin, 0, 0.2) == []
-    assert "unusable" in eye.obstacle and folder.calibration() == {"cells": 12}
+    assert "unusable" in eye.obstacle and folder.calibration() == damaged
 
 
 def test_a_technician_corrects_the_calibration_and_has_it_found_again(tmp_path, spin):
