@@ -39,6 +39,7 @@ class ReadingZone:
         self._open = False  # a card that was lying there before we looked is no fresh showing
         self._asked = self._resumed = False
         self._last: Reading | None = None
+        self._found: Reading | None = None  # a card that was seen before any bare look
         # Each bare look, and in how many cells the last card made the zone differ from it.
         self._footprints: list[tuple[Pixels, int]] = []
 
@@ -85,6 +86,8 @@ class ReadingZone:
     def _see_no_card(self, still: float) -> None:
         if len(self.patch.readings) < 2:
             return
+        if still >= _BARE_SECONDS:
+            self._found = None
         if not self._bare:
             self._note_bare(self.patch.look)
             self._reopen()
@@ -104,6 +107,13 @@ class ReadingZone:
 
     def _see_cards(self, still: float) -> Showing | None:
         agreed = self._agreed()
+        if agreed and (not self._bare or agreed.reading == self._found):
+            # It may have been read before a restart, and what passed for bare since may be a hand.
+            self._bare.clear()
+            self._found, self._open = agreed.reading, False
+            return None
+        if agreed:
+            self._found = None
         if agreed and self._resumed:  # it may have been keyed in, or read by another device
             self._last, self._resumed = agreed.reading, False
         if agreed and agreed.reading == self._last:

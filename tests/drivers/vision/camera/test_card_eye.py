@@ -103,6 +103,19 @@ def test_a_hand_after_an_outage_is_not_the_zone_looking_bare(lens, read_before):
     assert lens.see(card) == accepted("8S")
 
 
+@pytest.mark.parametrize(("card", "bare_seconds"), [("8S", 2.5), ("4C", 0.5)])
+def test_a_hand_over_a_card_found_at_the_start_is_not_the_zone_looking_bare(
+    tmp_path, card, bare_seconds
+):
+    lens, found = Lens(tmp_path), felt(reading="8S")
+    for scene in (found, with_hand(found), found, with_hand(found), found):
+        assert lens.see(scene) == []
+    lens.see(felt(), bare_seconds)
+    for each in (card, "8S"):
+        assert lens.see(felt(reading=each)) == accepted(each)
+        lens.see(felt(), 0.1)
+
+
 def test_a_zone_that_is_bare_after_an_outage_reads_at_once(lens):
     for _ in range(2):
         lens.eye.start_afresh()
