@@ -146,3 +146,11 @@ def test_findings_that_cannot_be_had_are_no_all_clear(tmp_path):
         expect(page.locator("#page")).not_to_contain_text("No alarms")
         page.unroute("**/api/findings")
         expect(page.locator("#page")).to_contain_text("No alarms")
+
+
+def test_the_winners_total_comes_first(tmp_path):
+    coup = {"winner": "banker", "player": {"cards": [], "total": 5}}
+    coup["banker"] = {"cards": [], "total": 9}
+    with open_stills(tmp_path) as (stills, _), office_of(stills) as page:
+        read = "async (coup) => (await import('/static/office/felt.js')).headline(coup)"
+        assert page.evaluate(read, coup) == "Banker wins, 9\u20135"

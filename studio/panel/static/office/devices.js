@@ -1,12 +1,10 @@
-// The technician's pages: devices, a test scan, and the software that is running.
-import { act } from "../base/api.js";
-import { card } from "../base/cards.js";
+// Each device's health, and the links to the broker and the game server.
 import { button, el } from "../base/dom.js";
 import { icon } from "../base/icons.js";
 import { latest } from "../base/live.js";
 import { toast } from "../base/sheet.js";
 import { alarmName, placeName, refusalText, t } from "../base/words.js";
-import { box, empty, nameOf, rows, stat, verdict, when } from "./parts.js";
+import { box, stat, verdict, when } from "./parts.js";
 
 const ordered = new Map(); // when each wheel was last told to test itself
 
@@ -58,43 +56,3 @@ function device({ name, protocol, role, place, online, fault, heard_ago, counts,
       stat(t("office.last-heard"), heard_ago),
       Object.entries(counts).map(([kind, count]) => el("div", { "data-count": kind }, stat(t(`office.count.${kind}`), count)))));
 }
-
-export const testScan = {
-  name: "test-scan",
-  role: "technician",
-  fits: (view) => !view.pockets.length,
-  load: ({ ask }) => ask("test-scan", { on: true }),
-  leave: ({ ask }) => ask("test-scan", { on: false }),
-  draw: ({ refusal, scans }) => refusal ? box(null, empty(refusalText(refusal))) : box(null,
-    el("h2.tags", { "data-testing": true }, t("office.scan-now")),
-    el("p.muted", t("office.about.test-scan")),
-    el(".tested", scans.map((scan) => el("figure",
-      scan.card ? card(scan.card) : el("span.no-card", t(`office.read.${scan.kind}`)),
-      el("figcaption.muted.clipped", scan.device))))),
-};
-
-export const software = {
-  name: "software",
-  role: "technician",
-  load: ({ ask }) => ask("software"),
-  draw({ attested, running }, office) {
-    const changed = attested.software !== running;
-    async function attest() {
-      const answer = await act("attest", {}, { by: office.session });
-      if (!answer.ok) toast(refusalText(answer.error));
-      office.refresh();
-    }
-    const hex = (text) => el("span.hex", text.match(/.{1,8}/g).map((group) => el("span", group)));
-    return box(null,
-      el(".bar",
-        el("div",
-          el("h2.tags", verdict(!changed, t(changed ? "office.changed" : "office.unchanged"))),
-          el("p.muted", t("office.about.attest"))),
-        button(t("office.attest"), attest, "primary", { "data-do": "attest" })),
-      rows([
-        [t("office.digest"), hex(attested.software)],
-        [t("office.attested"), [when(attested.time), t(`office.why.${attested.why}`), nameOf(attested.by)].filter(Boolean).join(" · ")],
-        [t("office.key"), hex(attested.public_key)],
-      ]));
-  },
-};

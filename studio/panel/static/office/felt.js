@@ -20,7 +20,7 @@ export function headline(result) {
   if ("pocket" in result) return [pocket(result.pocket), t(`colour.${result.colour}`)];
   if (result.winner) {
     const totals = Object.values(result).filter((part) => part?.cards).map(({ total }) => total);
-    return `${t(`office.winner.${result.winner}`)}, ${totals.join("–")}`;
+    return `${t(`office.winner.${result.winner}`)}, ${totals.sort((a, b) => b - a).join("–")}`;
   }
   if (!result.dealer) return ""; // a new game's result may have any shape
   const { total, rank } = result.dealer;

@@ -10,10 +10,12 @@ import { admit, signIn, whileActive } from "../base/signin.js";
 import { refusalText, t, useLanguage } from "../base/words.js";
 import { cameras } from "./cameras.js";
 import { alarms, modes, switches } from "./controls.js";
-import { devices, software, testScan } from "./devices.js";
+import { devices } from "./devices.js";
 import { empty } from "./parts.js";
 import { rounds } from "./rounds.js";
 import { shoe } from "./shoe.js";
+import { software } from "./software.js";
+import { testScan } from "./test-scan.js";
 import { wheel } from "./wheel.js";
 
 const PAGES = [rounds, shoe, wheel, alarms, modes, devices, cameras, testScan, software];
