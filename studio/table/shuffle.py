@@ -29,7 +29,7 @@ class _Known(NamedTuple):
     cards: list[str]
     names: list[str]
     places: dict[str, int]  # bit n is set where cards[n] is this card
-    seeds: dict[tuple[str | None, ...], list[int]]  # where each four cards in a row begin
+    seeds: dict[tuple[str | None, ...], tuple[int, ...]]  # where each four in a row begin
 
 
 def find_pattern(
@@ -60,22 +60,32 @@ def _factory_order() -> Iterator[str]:
 
 
 @lru_cache(maxsize=4)
-def _known_orders(earlier: tuple[tuple[str, ...], ...], decks: int) -> _Known:
+def _unshuffled_orders(decks: int) -> _Known:
+    """Kept apart, as a game that shuffles every round would else index them at each first scan."""
     orders = [("factory order", tuple(_factory_order()))]
     if decks > 1:
         together = tuple(card for card in DECK for _ in range(decks))
         orders += [("sorted order", together), ("sorted order", together[::-1])]
-    orders += [("an order from before the shuffle", order) for order in earlier]
-    orders += [("an order from before the shuffle, reversed", order[::-1]) for order in earlier]
+    return _extended(_Known([], [], dict.fromkeys(DECK, 0), {}), orders)
 
-    known = _Known([], [], dict.fromkeys(DECK, 0), {})
+
+@lru_cache(maxsize=4)
+def _known_orders(earlier: tuple[tuple[str, ...], ...], decks: int) -> _Known:
+    orders = [("an order from before the shuffle", order) for order in earlier]
+    orders += [("an order from before the shuffle, reversed", order[::-1]) for order in earlier]
+    return _extended(_unshuffled_orders(decks), orders)
+
+
+def _extended(base: _Known, orders: list[tuple[str, tuple[str, ...]]]) -> _Known:
+    known = _Known(base.cards.copy(), base.names.copy(), base.places.copy(), base.seeds.copy())
     for name, order in orders:
         known.cards.extend(order + _BREAK)
         known.names.extend([name] * len(order + _BREAK))
-    for place, card in enumerate(known.cards):
-        if card in known.places:
+    for place in range(len(base.cards), len(known.cards)):
+        if (card := known.cards[place]) in known.places:
             known.places[card] |= 1 << place
-            known.seeds.setdefault(tuple(known.cards[place : place + 4]), []).append(place)
+            seed = tuple(known.cards[place : place + 4])
+            known.seeds[seed] = (*known.seeds.get(seed, ()), place)
     return known
 
 
