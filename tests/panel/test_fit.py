@@ -78,7 +78,8 @@ def test_names_stay_text_and_trouble_is_told(shown):
 
 def test_a_card_that_only_the_camera_knows_is_not_waved_on(shown):
     stills, page = shown
-    stills.show(page, scenes.every_state()["hold camera-differs"])
+    script = SCENARIOS / "camera" / "cannot-tell-which-card-came-first.txt"
+    stills.show(page, play(script.read_text()))
     expect(page.locator("#evidence h3")).to_have_text(["The camera sees"])
     assert page.locator('[data-do="moved"]').count() == 0
 
