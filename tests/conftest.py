@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from _pytest.runner import runtestprotocol
 
@@ -9,6 +11,10 @@ def broker():
     """A real Mosquitto on a free loopback port: `.url`, `.port`, `.stop()`, `.start()`."""
     with LocalBroker("mosquitto") as running:
         yield running
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks all the collected tests
 
 
 def pytest_runtest_protocol(item, nextitem):

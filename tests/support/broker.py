@@ -11,10 +11,11 @@ PATIENCE = 30
 
 def wait_until(condition, what="the condition", timeout=PATIENCE):
     """Returns the first true value of `condition()`."""
-    deadline = time.monotonic() + timeout
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.005)
+        waited = time.monotonic() - began
+        assert waited < timeout, f"gave up waiting for {what}"
+        time.sleep(min(0.005 + waited / 10, 0.04))  # asking takes the processor from other tests
     return value
 
 
