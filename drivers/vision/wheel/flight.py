@@ -13,6 +13,7 @@ _WINDOW = 1.0  # seconds
 _SPEEDS = np.arange(-4, 4.01, 0.025)  # turns a second, so the camera needs 10 frames a second
 _SLOWEST, _UNLIKE_ROTOR = 0.25, 0.12
 _ON_COURSE = 0.05  # turns
+_FITS_TO_BELIEVE = 3
 DROP_SPEED = 0.6  # a full-size wheel drops its ball at about 0.4, so this errs early
 
 
@@ -45,6 +46,12 @@ class Flight:
         self.began, self.seen_at, self.speed = began, seconds, speed
         self.laps = abs(speed) * (seconds - began)
         self._speeds = deque([(seconds, abs(speed))])
+        self._fits = 1
+
+    @property
+    def is_launched(self) -> bool:
+        """Stray glints and a ball's first sightings can line up once, as a lap at a false speed."""
+        return self.laps >= 1 and self._fits >= _FITS_TO_BELIEVE
 
     def follows(self, seconds: float, speed: float) -> bool:
         gap = seconds - self.seen_at
@@ -53,6 +60,7 @@ class Flight:
     def extend(self, seconds: float, speed: float) -> None:
         self.laps += abs(speed + self.speed) / 2 * (seconds - self.seen_at)
         self.seen_at, self.speed = seconds, speed
+        self._fits += 1
         self._speeds.append((seconds, abs(speed)))
         while seconds - self._speeds[0][0] > 2:
             self._speeds.popleft()

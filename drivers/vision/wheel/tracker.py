@@ -129,7 +129,7 @@ class WheelTracker:
             self._moved = view.moved
             self._readings.append(Fault(code=CAMERA_MOVED, active=view.moved))
         flight = view.track.flight
-        if flight and flight is not self._spent and flight.laps >= 1 and not view.moved:
+        if flight and flight is not self._spent and flight.is_launched and not view.moved:
             self._launch(flight)
         spin = self._spin
         if spin and spin.ended is None:

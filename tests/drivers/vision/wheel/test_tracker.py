@@ -38,6 +38,16 @@ def test_a_spin_is_followed_from_launch_to_its_pocket(seed, cells, tilt, pocket)
     assert spin.rested < at["settled"]
 
 
+def test_glints_that_line_up_with_a_launch_are_no_spin_of_their_own():
+    wheel = VirtualWheel(3, (480, 400), cells=37, tilt=15)
+    idle = wheel.spin(0, 0)
+    tracker = WheelTracker(find_wheel(idle.frame(idle.duration)))
+    idle.duration += 1
+    spin = wheel.spin(1, 17, after=idle)
+    told = [r for t in np.arange(0, 3.3, 1 / 15).tolist() for r in tracker.feed(spin.frame(t), t)]
+    assert told == [WheelStatus(phase="ready", spin=1), WheelStatus(phase="spinning", spin=1)]
+
+
 def test_the_rotor_and_the_ball_are_measured(wheel):
     spin, tracker = wheel.spin(1, 17), WheelTracker()
     watch(spin, tracker=tracker, seconds=spin.launched + 3)
